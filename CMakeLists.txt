@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.18)
+project(sparkprof VERSION 0.1.0 LANGUAGES C)
+
+option(SPARKPROF_TESTS "Build the unit tests (needs cmocka)" OFF)
+option(SPARKPROF_WERROR "Treat warnings as errors" OFF)
+set(SPARKPROF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # assertions stay on
+
+# A damaged log can hold any number, so sums may wrap; no index or size comes from one.
+add_compile_options(-fwrapv -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+                    -Wno-missing-field-initializers $<$<BOOL:${SPARKPROF_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 SPARKPROF_VERSION="${PROJECT_VERSION}")
+if(SPARKPROF_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${SPARKPROF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SPARKPROF_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 snappy liblzf libisal libzip libpcre2-8)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(core OBJECT ${library_sources})
+target_include_directories(core PUBLIC src include)
+target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
+
+add_library(library SHARED)
+target_link_libraries(library PRIVATE core)
+set_target_properties(library PROPERTIES OUTPUT_NAME sparkprof VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(sparkprof ${cli_sources})
+target_link_libraries(sparkprof PRIVATE core)
+
+include(GNUInstallDirs)
+configure_file(cmake/sparkprof.pc.in sparkprof.pc @ONLY)
+install(TARGETS sparkprof library)
+install(FILES include/sparkprof.h TYPE INCLUDE)
+install(FILES ${CMAKE_BINARY_DIR}/sparkprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(SPARKPROF_TESTS)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*.c)
+  add_executable(unit-tests ${test_sources})
+  target_link_libraries(unit-tests PRIVATE core PkgConfig::CMOCKA)
+endif()

@@ -1,0 +1,53 @@
+/* Hash maps to 64-bit values, usually indexes. A zeroed map is empty. Any number of threads may read one. */
+#pragma once
+
+#include "base/str.h"
+
+/* Keys are any integer but NONE. */
+struct int_map {
+    struct int_slot {
+        int64_t key, value;
+    } * slots;
+    size_t len, cap;
+};
+
+/* The value, or NONE. */
+int64_t int_map_get(const struct int_map *map, int64_t key);
+/* Where the key's value is kept, until the next change to the map. A new key's value is NONE. */
+int64_t *int_map_put(struct arena *arena, struct int_map *map, int64_t key);
+/* Removes the key and returns its value, or NONE. */
+int64_t int_map_take(struct int_map *map, int64_t key);
+
+/* One key from two numbers of 32 bits. */
+static inline int64_t pair_key(int64_t high, int64_t low)
+{
+    return (int64_t)((uint64_t)high << 32 | (uint32_t)low);
+}
+
+/* Interned strings: each distinct string gets the next index, and a copy that ends in NUL and never moves. */
+struct str_set {
+    str_vec items;
+    uint64_t *slots; /* 32 bits of hash over index + 1 */
+    size_t cap;
+};
+
+uint32_t str_set_add(struct arena *arena, struct str_set *set, struct str text);
+/* The index, or NO_INDEX. */
+uint32_t str_set_find(const struct str_set *set, struct str text);
+/* The set's own copy. An absent string stays absent. */
+struct str str_intern(struct arena *arena, struct str_set *set, struct str text);
+
+/* Strings by string, in the order of first insertion. Keys are copied; values are borrowed. */
+struct str_map {
+    struct str_set keys;
+    str_vec values;
+};
+
+void str_map_put(struct arena *arena, struct str_map *map, struct str key, struct str value);
+/* The value, or an absent string. */
+struct str str_map_find(const struct str_map *map, struct str key);
+
+static inline struct str str_map_get(const struct str_map *map, const char *key)
+{
+    return str_map_find(map, str_of(key));
+}

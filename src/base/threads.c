@@ -1,0 +1,98 @@
+#include "base/threads.h"
+
+#include "base/str.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The cores that cgroup v2 allows, or NONE. */
+static int64_t quota_cores(void)
+{
+    char line[64];
+    FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
+    if (!file)
+        return NONE;
+    struct str text = str_trim(str_of(fgets(line, sizeof line, file)));
+    fclose(file);
+    int64_t quota = str_to_int(str_before(text, " ")), period = str_to_int(str_after(text, " "));
+    return quota > 0 && period > 0 ? (quota + period - 1) / period : NONE;
+}
+
+int usable_cores(void)
+{
+    int64_t cores = sysconf(_SC_NPROCESSORS_ONLN), quota = quota_cores();
+#ifdef __linux__
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) == 0)
+        cores = CPU_COUNT(&set);
+#endif
+    return (int)MAX(1, MIN(cores, MIN(or_else(quota, cores), MAX_THREADS)));
+}
+
+struct loop {
+    parallel_fn *work;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+    pthread_mutex_t lock; /* for the two below */
+    size_t failed_item;
+    struct error *err;
+};
+
+struct turn {
+    struct loop *loop;
+    size_t item;
+    struct arena scratch;
+};
+
+static bool run_turn(void *context, struct error *err)
+{
+    struct turn *turn = context;
+    return turn->loop->work(turn->loop->context, turn->item, &turn->scratch, err);
+}
+
+static void *run_loop(void *context)
+{
+    struct loop *loop = context;
+    struct turn turn = {.loop = loop};
+    while ((turn.item = atomic_fetch_add(&loop->next, 1)) < loop->count) {
+        struct error err;
+        if (!guard(run_turn, &turn, &err)) {
+            atomic_store(&loop->next, loop->count);
+            pthread_mutex_lock(&loop->lock);
+            if (turn.item < loop->failed_item) {
+                loop->failed_item = turn.item;
+                *loop->err = err;
+            }
+            pthread_mutex_unlock(&loop->lock);
+        }
+        arena_clear(&turn.scratch);
+    }
+    arena_release(&turn.scratch);
+    return NULL;
+}
+
+bool parallel_for(int threads, size_t count, parallel_fn *work, void *context, struct error *err)
+{
+    struct loop loop = {work, context, count, 0, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX, err};
+    pthread_t helpers[MAX_THREADS];
+    size_t started = 0, wanted = MIN(count, (size_t)MIN(threads, MAX_THREADS));
+    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, run_loop, &loop) == 0)
+        started++;
+    run_loop(&loop);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+    pthread_mutex_destroy(&loop.lock);
+    return loop.failed_item == SIZE_MAX;
+}
+
+int64_t monotonic_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
+}
