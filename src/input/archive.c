@@ -1,0 +1,174 @@
+#include "input/archive.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <zip.h>
+
+/* Reading the directory again for each member would be quadratic, so an archive with more members stays open. */
+enum { REOPEN_UP_TO_MEMBERS = 64 };
+
+struct archive {
+    const char *path; /* NULL if spooled */
+    FILE *spool;      /* until libzip owns it */
+    VEC(struct archive_member) members;
+    pthread_mutex_t lock; /* libzip's handle is for one thread at a time */
+    zip_t *zip;
+    int users;
+};
+
+static bool hold(struct archive *archive, struct error *err)
+{
+    if (!archive->zip) {
+        zip_error_t why;
+        zip_error_init(&why);
+        zip_source_t *file = archive->path ? zip_source_file_create(archive->path, 0, -1, &why)
+                                           : zip_source_filep_create(archive->spool, 0, -1, &why);
+        if (file) {
+            archive->spool = NULL;
+            archive->zip = zip_open_from_source(file, ZIP_RDONLY, &why);
+        }
+        if (!archive->zip) {
+            bool cut = zip_error_code_zip(&why) == ZIP_ER_NOZIP;
+            fail(err, "is a zip that cannot be read: %s",
+                 cut ? "its end is missing; download it again" : zip_error_strerror(&why));
+            zip_source_free(file);
+        }
+        zip_error_fini(&why);
+    }
+    archive->users += archive->zip != NULL;
+    return archive->zip != NULL;
+}
+
+static void let_go(struct archive *archive)
+{
+    if (--archive->users == 0 && archive->path && archive->members.len <= REOPEN_UP_TO_MEMBERS) {
+        zip_discard(archive->zip);
+        archive->zip = NULL;
+    }
+}
+
+static void archive_close(void *memory)
+{
+    struct archive *archive = memory;
+    if (archive->zip)
+        zip_discard(archive->zip);
+    if (archive->spool)
+        fclose(archive->spool);
+    pthread_mutex_destroy(&archive->lock);
+}
+
+static struct archive *archive_new(struct arena *arena)
+{
+    struct archive *archive = arena_owned(arena, sizeof *archive, archive_close);
+    pthread_mutex_init(&archive->lock, NULL);
+    return archive;
+}
+
+static bool list_members(struct arena *arena, struct archive *archive, struct error *err)
+{
+    if (!hold(archive, err))
+        return false;
+    int64_t count = zip_get_num_entries(archive->zip, 0);
+    for (int64_t i = 0; i < count && count <= MOST_ZIP_MEMBERS; i++) {
+        zip_stat_t status;
+        struct archive_member member = {STR(""), 0};
+        if (zip_stat_index(archive->zip, (zip_uint64_t)i, 0, &status) == 0)
+            member = (struct archive_member){str_copy(arena, str_of(status.name)), (int64_t)status.size};
+        vec_push(arena, &archive->members, member);
+    }
+    let_go(archive);
+    return count <= MOST_ZIP_MEMBERS ||
+           fail(err, "is a zip of %" PRId64 " members; the limit is %d", count, MOST_ZIP_MEMBERS);
+}
+
+struct archive *archive_open(struct arena *arena, const char *path, struct error *err)
+{
+    struct archive *archive = archive_new(arena);
+    archive->path = path;
+    return list_members(arena, archive, err) ? archive : NULL;
+}
+
+static bool copy_to_spool(struct arena *arena, struct source *pipe, FILE *spool, struct error *err)
+{
+    struct chunk chunk = {.bytes.arena = arena};
+    bool written = spool != NULL;
+    while (written && !chunk.last) {
+        if (!source_next(pipe, &chunk, MIB, err) || !chunk_fill(&chunk, err))
+            return false;
+        written = fwrite(buf_str(&chunk.bytes).at, 1, chunk.bytes.len, spool) == chunk.bytes.len;
+    }
+    return (written && fseek(spool, 0, SEEK_SET) == 0) || fail_errno(err, "cannot copy the zip to a temporary file");
+}
+
+struct archive *archive_spool(struct arena *arena, struct source *pipe, struct error *err)
+{
+    struct archive *archive = archive_new(arena);
+    archive->spool = tmpfile();
+    return copy_to_spool(arena, pipe, archive->spool, err) && list_members(arena, archive, err) ? archive : NULL;
+}
+
+size_t archive_count(const struct archive *archive)
+{
+    return archive->members.len;
+}
+
+struct archive_member archive_member(const struct archive *archive, size_t index)
+{
+    return archive->members.at[index];
+}
+
+struct member_source {
+    struct source source;
+    struct archive *archive; /* once it is held */
+    zip_file_t *file;
+    int64_t offset;
+    _Atomic int64_t *progress;
+};
+
+static bool member_next(struct source *source, struct chunk *chunk, size_t want, struct error *err)
+{
+    (void)err;
+    struct member_source *member = (struct member_source *)source;
+    char *into = buf_room(&chunk->bytes, want);
+    pthread_mutex_lock(&member->archive->lock);
+    int64_t got = zip_fread(member->file, into, want);
+    pthread_mutex_unlock(&member->archive->lock);
+    chunk->last = got <= 0;
+    if (got < 0) {
+        chunk_damage(chunk, member->offset);
+        return true;
+    }
+    chunk->bytes.len += (size_t)got;
+    member->offset += got;
+    if (member->progress)
+        atomic_fetch_add_explicit(member->progress, got, memory_order_relaxed);
+    return true;
+}
+
+static void member_close(void *memory)
+{
+    struct member_source *member = memory;
+    if (!member->archive)
+        return;
+    pthread_mutex_lock(&member->archive->lock);
+    if (member->file)
+        zip_fclose(member->file);
+    let_go(member->archive);
+    pthread_mutex_unlock(&member->archive->lock);
+}
+
+struct source *archive_read(struct arena *arena, struct archive *archive, size_t index, _Atomic int64_t *progress,
+                            struct error *err)
+{
+    struct member_source *member = arena_owned(arena, sizeof *member, member_close);
+    *member = (struct member_source){.source = {member_next}, .progress = progress};
+    pthread_mutex_lock(&archive->lock);
+    if (hold(archive, err)) {
+        member->archive = archive;
+        member->file = zip_fopen_index(archive->zip, index, 0);
+        if (!member->file)
+            fail(err, "cannot read %s in the zip: %s", archive->members.at[index].name.at, zip_strerror(archive->zip));
+    }
+    pthread_mutex_unlock(&archive->lock);
+    return member->file ? &member->source : NULL;
+}

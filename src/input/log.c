@@ -1,0 +1,199 @@
+#include "input/log.h"
+
+#include "input/codec.h"
+
+/* events_<number>_<app>[.<codec>][.compact] */
+struct rolled_part {
+    struct str app;
+    int64_t number;
+    bool compact;
+    struct log_part part;
+};
+typedef VEC(struct rolled_part) rolled_vec;
+
+static bool parse_rolled_name(struct log_part part, struct rolled_part *rolled)
+{
+    struct str rest = str_drop_prefix(part.name, "events_");
+    int64_t number = rest.len < part.name.len ? str_to_int(str_take_digits(&rest)) : NONE;
+    *rolled = (struct rolled_part){str_before(rest, "."), number, str_ends(rest, ".compact"), part};
+    return number != NONE && str_starts(rest, "_");
+}
+
+static int compare_rolled(const void *left, const void *right)
+{
+    const struct rolled_part *a = left, *b = right;
+    if (!str_equal(a->app, b->app))
+        return str_compare(a->app, b->app);
+    if (a->number != b->number)
+        return ORDER(a->number, b->number);
+    return a->compact != b->compact ? ORDER(b->compact, a->compact) : str_compare(a->part.name, b->part.name);
+}
+
+static void add_part(struct arena *arena, struct log *log, struct log_part part)
+{
+    vec_push(arena, &log->parts, part);
+    log->bytes += part.bytes;
+    log->modified_ms = MAX(log->modified_ms, part.modified_ms);
+}
+
+static struct log folder_log(struct str uri, enum log_layout layout)
+{
+    return (struct log){.uri = uri, .name = str_after_last(uri, '/'), .layout = layout};
+}
+
+void missing_parts_add(struct buf *missing, int64_t expected, int64_t found)
+{
+    if (found <= expected)
+        return;
+    buf_separate(missing, ", ");
+    buf_int(missing, expected);
+    if (found > expected + 1)
+        buf_format(missing, "-%" PRId64, found - 1);
+}
+
+/* `parts` are those of one application, sorted. */
+static struct log rolling_log(struct arena *arena, struct str uri, rolled_vec parts, part_vec files)
+{
+    struct log log = folder_log(uri, LOG_ROLLING);
+    int64_t expected = MIN(1, parts.at[0].number); /* EMR Serverless counts from 0 */
+    EACH (rolled, parts) {
+        if (rolled->compact) {
+            expected = rolled->number;
+            log.compacted = true;
+        }
+    }
+    struct buf missing = {.arena = arena};
+    EACH (rolled, parts) {
+        if (rolled->number < expected)
+            continue;
+        missing_parts_add(&missing, expected, rolled->number);
+        expected = rolled->number + 1;
+        add_part(arena, &log, rolled->part);
+    }
+    log.missing = missing.len ? buf_str(&missing) : NO_STR;
+    log.lacks_status_file = true;
+    EACH (file, files) {
+        if (str_starts(file->name, "appstatus_")) {
+            log.lacks_status_file = false;
+            log.in_progress = str_ends(file->name, ".inprogress");
+        }
+    }
+    return log;
+}
+
+static bool is_databricks_part(struct str name)
+{
+    static const char dated[] = "eventlog-0000-00-00--00-00";
+    name = str_drop_suffix(name, ".gz");
+    for (size_t i = 0; i < name.len; i++)
+        if (i >= strlen(dated) || (dated[i] == '0' ? !is_digit(name.at[i]) : name.at[i] != dated[i]))
+            return false;
+    return name.len == strlen("eventlog") || name.len == strlen(dated);
+}
+
+/* The dated parts in date order, then the live one. */
+static int compare_databricks_parts(const void *left, const void *right)
+{
+    const struct log_part *a = left, *b = right;
+    bool a_dated = str_has(a->name, "-"), b_dated = str_has(b->name, "-");
+    return a_dated != b_dated ? ORDER(b_dated, a_dated) : str_compare(a->name, b->name);
+}
+
+struct log log_from_file(struct arena *arena, struct str uri, struct log_part file)
+{
+    struct log log = {.uri = uri, .name = file.name, .in_progress = str_ends(file.name, ".inprogress")};
+    struct rolled_part rolled;
+    if (parse_rolled_name(file, &rolled)) {
+        log.compacted = rolled.compact;
+        struct buf missing = {.arena = arena};
+        missing_parts_add(&missing, 1, rolled.compact ? 1 : rolled.number);
+        log.missing = missing.len ? buf_str(&missing) : NO_STR;
+    }
+    add_part(arena, &log, file);
+    return log;
+}
+
+void logs_from_folder(struct arena *arena, struct str folder_uri, part_vec files, log_vec *logs)
+{
+    rolled_vec rolled = {0};
+    struct log databricks = folder_log(folder_uri, LOG_DATABRICKS);
+    EACH (file, files) {
+        struct rolled_part part;
+        if (parse_rolled_name(*file, &part))
+            vec_push(arena, &rolled, part);
+        else if (is_databricks_part(file->name))
+            add_part(arena, &databricks, *file);
+        else if (!str_starts(file->name, "appstatus_"))
+            vec_push(
+                arena, logs,
+                log_from_file(arena, str_format(arena, "%.*s/%.*s", STR_ARG(folder_uri), STR_ARG(file->name)), *file));
+    }
+    vec_sort(&databricks.parts, compare_databricks_parts);
+    if (databricks.parts.len)
+        vec_push(arena, logs, databricks);
+    vec_sort(&rolled, compare_rolled);
+    for (size_t first = 0, end = 0; first < rolled.len; first = end) {
+        while (end < rolled.len && str_equal(rolled.at[end].app, rolled.at[first].app))
+            end++;
+        vec_push(arena, logs, rolling_log(arena, folder_uri, (rolled_vec){rolled.at + first, end - first, 0}, files));
+    }
+}
+
+struct reader *log_part_open(struct arena *arena, const struct log_part *part, _Atomic int64_t *progress,
+                             struct error *err)
+{
+    struct source *stored = part->pipe      ? part->pipe
+                            : part->archive ? archive_read(arena, part->archive, part->member, progress, err)
+                                            : source_open_file(arena, part->path, progress, err);
+    return stored ? codec_unwrap(arena, stored, err) : NULL;
+}
+
+#define WHERE_LOGS_ARE "pass the event log that Spark wrote under spark.eventLog.dir"
+
+static const char *describe_other(struct str head)
+{
+    static const struct {
+        const char *magic, *what;
+    } formats[] = {
+        {ZIP_MAGIC, "is a zip inside another archive; unpack the outer one first"},
+        {"BZh", "is compressed with bzip2; pipe it through `bzip2 -dc` and pass -"},
+        {"\xFD"
+         "7zXZ",
+         "is compressed with xz; pipe it through `xz -dc` and pass -"},
+        {"\x04\x22\x4D\x18", "is in the lz4 tool's format, not Spark's; pipe it through `lz4 -dc` and pass -"},
+        {"PAR1", "is a Parquet file, not a Spark event log; " WHERE_LOGS_ARE},
+        {"<", "is a web page or XML, not a Spark event log; a download may have failed"},
+    };
+    EACH_OF (format, formats)
+        if (str_starts(head, format->magic))
+            return format->what;
+    if (!str_trim(head).len)
+        return "is empty; Spark buffers its log, so a running application may not have written to it yet";
+    if (str_has_any(head, WORDS(" INFO ", " WARN ", " ERROR ", "\"level\":\"")))
+        return "looks like a driver or executor log, not an event log; " WHERE_LOGS_ARE;
+    return "is not a Spark event log; " WHERE_LOGS_ARE;
+}
+
+bool log_recognize(struct reader *text, const char **what, struct error *err)
+{
+    struct str head = NO_STR;
+    /* The second look is for a log whose first line is long and damaged. */
+    for (size_t least = 4 * KIB; least <= MIB; least *= 256) {
+        if (!reader_peek(text, least, &head, err))
+            return false;
+        head = str_first(head, least);
+        if (str_starts(str_skip(head, 257), "ustar")) {
+            *what = "is a tar archive; unpack it and pass the folder";
+            return true;
+        }
+        if (!str_starts(head, ZIP_MAGIC) && str_has(head, "\"Event\"") &&
+            str_has_any(head, WORDS("Listener", "org.apache.spark"))) {
+            *what = NULL;
+            return true;
+        }
+    }
+    *what = describe_other(head);
+    if (text->flaws.damaged)
+        return fail(err, "is damaged at byte %" PRId64 ", and no event can be decoded", text->flaws.first_offset);
+    return head.len || !text->flaws.cut || fail(err, "is cut off before its first event");
+}

@@ -1,0 +1,74 @@
+/* Byte sources. Files, pipes, zip members and codecs all hand out chunks, so they stack in any order.
+ *
+ * Taking a chunk is serial, but a source may leave the costly part (reading a file's range, decoding independent
+ * blocks) to chunk_fill(), which any thread can run. Damage never fails a source: it is counted, and a line break
+ * stands in for the lost bytes. */
+#pragma once
+
+#include "base/buf.h"
+
+#include <stdatomic.h>
+
+struct flaws {
+    int64_t damaged;      /* stretches that could not be decoded */
+    int64_t first_offset; /* of the first one, in the encoded bytes */
+    bool cut;             /* the stream stops short of its end */
+};
+
+struct packed_block {
+    const struct block_codec *codec;
+    int64_t offset;
+    uint32_t packed_bytes, plain_bytes, checksum;
+    bool stored;
+};
+
+/* A run of bytes, cut anywhere. Set `bytes.arena` and reuse it. */
+struct chunk {
+    struct buf bytes;
+    struct flaws flaws;
+    bool last;
+
+    /* Work left to chunk_fill(). */
+    bool (*fill)(struct chunk *chunk, struct error *err);
+    struct {
+        int fd;
+        int64_t offset;
+        size_t bytes;
+    } range;
+    VEC(char) packed;
+    VEC(struct packed_block) blocks;
+};
+
+struct source {
+    /* Fills an emptied chunk with about `want` bytes. Not called again after a chunk marked `last`. */
+    bool (*next)(struct source *source, struct chunk *chunk, size_t want, struct error *err);
+};
+
+bool source_next(struct source *source, struct chunk *chunk, size_t want, struct error *err);
+bool chunk_fill(struct chunk *chunk, struct error *err);
+/* Counts damage at `offset` and ends the line that it broke. */
+void chunk_damage(struct chunk *chunk, int64_t offset);
+void flaws_add(struct flaws *sum, struct flaws more);
+
+/* A file or pipe; "-" is standard input. Adds the bytes taken to *progress, if that is given. */
+struct source *source_open_file(struct arena *arena, const char *path, _Atomic int64_t *progress, struct error *err);
+
+/* Look-ahead over a source. It is a source itself, of the bytes not yet skipped. */
+struct reader {
+    struct source source, *below;
+    struct chunk chunk;
+    struct buf held;
+    size_t position;
+    int64_t offset;     /* bytes skipped so far */
+    struct flaws flaws; /* met below, and not yet passed on */
+    bool ended;
+};
+
+struct reader *reader_new(struct arena *arena, struct source *below);
+/* Shows the next bytes: at least `least` of them, unless the source ends first. Valid until the next peek. */
+bool reader_peek(struct reader *reader, size_t least, struct str *bytes, struct error *err);
+void reader_skip(struct reader *reader, size_t count);
+/* Skips to the next `magic`, or to the end. */
+bool reader_seek(struct reader *reader, const char *magic, struct error *err);
+/* Moves the reader's flaws to a chunk that was made from its bytes. */
+void reader_pass_flaws(struct reader *reader, struct chunk *chunk);
