@@ -1,0 +1,63 @@
+#include "json/reframe.h"
+
+struct reframer {
+    struct source source;
+    struct reader *text;
+    int64_t depth;
+    bool in_string, escaped;
+};
+
+/* What to write for `c`, if anything. An object's last brace is followed by a line feed. */
+static char *reframe_byte(struct reframer *state, char c, char *out)
+{
+    if (state->in_string && c == '\n') { /* damage: start afresh with the next object */
+        *state = (struct reframer){.source = state->source, .text = state->text};
+        *out++ = '\n';
+    } else if (state->in_string) {
+        state->in_string = state->escaped || c != '"';
+        state->escaped = !state->escaped && c == '\\';
+        *out++ = c;
+    } else if (!is_blank(c) && (state->depth || !is_one_of(c, "[,]"))) {
+        state->in_string = c == '"';
+        if (c == '{' && !state->depth++)
+            *out++ = '\n';
+        *out++ = c;
+        if (c == '}' && state->depth && !--state->depth)
+            *out++ = '\n';
+    }
+    return out;
+}
+
+static bool reframe_next(struct source *source, struct chunk *chunk, size_t want, struct error *err)
+{
+    struct reframer *state = (struct reframer *)source;
+    while (chunk->bytes.len < want && !chunk->last) {
+        struct str text;
+        if (!reader_peek(state->text, 1, &text, err))
+            return false;
+        text = str_first(text, want);
+        char *out = buf_room(&chunk->bytes, 2 * text.len);
+        EACH (c, text)
+            out = reframe_byte(state, *c, out);
+        chunk->bytes.len = (size_t)(out - chunk->bytes.at);
+        chunk->last = !text.len;
+        reader_skip(state->text, text.len);
+    }
+    reader_pass_flaws(state->text, chunk);
+    return true;
+}
+
+struct source *json_lines(struct arena *arena, struct reader *text, struct error *err)
+{
+    struct str head;
+    if (!reader_peek(text, 4 * KIB, &head, err))
+        return NULL;
+    head = str_trim(str_first(head, 4 * KIB));
+    bool is_array = str_starts(head, "[") && str_starts(str_trim(str_skip(head, 1)), "{");
+    bool is_pretty = str_is(str_trim(str_before(head, "\n")), "{");
+    if (!is_array && !is_pretty)
+        return &text->source;
+    struct reframer *state = NEW(arena, struct reframer);
+    *state = (struct reframer){.source = {reframe_next}, .text = text};
+    return &state->source;
+}
