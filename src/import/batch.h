@@ -1,0 +1,80 @@
+/* What parsing one chunk yields. Batches are made on any thread and merged into the model in log order. A batch
+ * borrows nothing from its chunk, so it can wait for its turn while the chunk's memory is reused. */
+#pragma once
+
+#include "input/source.h"
+#include "model/tasks.h"
+#include "json/json.h"
+
+/* A string that a parser has seen. It lasts as long as the parser; the merge alone uses the other members. */
+struct symbol {
+    struct str text;
+    uint32_t string_plus_one; /* its index in the model's strings */
+    struct str metric_name;
+};
+
+enum value_kind { VALUE_IGNORED, VALUE_INTEGER, VALUE_DECIMAL };
+
+struct accumulator_value {
+    int64_t number;
+    enum value_kind kind;
+};
+
+/* An accumulator within one stage. The merge looks each up once a batch, not once an update. */
+struct series {
+    int64_t accumulator_id;
+    struct symbol *name;
+    uint32_t record; /* the merge's; NO_INDEX until then */
+};
+
+struct task_update {
+    int64_t value;
+    uint32_t series;
+    enum value_kind kind;
+};
+
+enum { TASK_TEXT_COUNT = TASK_FIELD_COUNT - TASK_EXECUTOR };
+
+struct task_event {
+    bool is_end;
+    uint32_t updates_end; /* its updates start where the previous event's end */
+    int64_t stage_id, stage_attempt;
+    struct symbol *texts[TASK_TEXT_COUNT];
+    struct str failure;
+    struct task task; /* a TaskStart leaves the metrics unset */
+};
+
+/* Any event but a task's. */
+struct rare_event {
+    const struct event_kind *kind; /* NULL if unknown; then `tree` is its name */
+    const struct json *tree;
+    size_t tasks_before;
+};
+
+struct batch {
+    struct arena vectors, trees; /* the first is kept from chunk to chunk */
+    size_t tree_bytes;
+    VEC(struct task_event) tasks;
+    VEC(struct task_update) updates;
+    VEC(struct series) series;
+    VEC(struct rare_event) events;
+
+    /* The pieces of lines at the chunk's ends. Without a line feed all of the chunk is `head`. */
+    struct str head, tail;
+    bool has_line_feed, last;
+    struct flaws flaws;
+    int64_t lines, bad_lines, deep_lines, unplaced_events;
+    int64_t first_bad_line; /* from 1, among the lines between head and tail */
+};
+
+/* One thread's scanner, with what it has learned of the log's layout. */
+struct line_parser *line_parser_new(struct arena *arena, const char *scanner);
+
+/* Both empty the batch first. */
+void parse_chunk(struct line_parser *parser, struct chunk *chunk, struct batch *batch);
+/* The batch borrows the line, and lasts until the parser's next use. Padding is added to the buffer. */
+void parse_one_line(struct line_parser *parser, struct buf *line, struct batch *batch);
+
+/* About how much memory it holds. */
+size_t batch_weight(const struct batch *batch);
+void batch_release(struct batch *batch);

@@ -1,0 +1,15 @@
+/* Reads a log's parts on several threads: decode a chunk, parse it into a batch, merge the batches in log order. */
+#pragma once
+
+#include "import/importer.h"
+#include "import/load.h"
+
+struct reading {
+    part_vec parts;
+    struct importer *importer;
+    const struct load_options *options;
+    bool until_started; /* stop at ApplicationStart */
+    bool not_a_log;     /* set with a failure */
+};
+
+bool pipeline_run(struct arena *arena, struct reading *reading, struct error *err);

@@ -1,0 +1,110 @@
+#include "model/accumulators.h"
+
+enum { FIRST_BLOCK_BYTES = 24, LARGEST_BLOCK_BYTES = 768 };
+
+uint32_t accumulator_for(struct arena *arena, struct accumulators *store, int64_t id, struct str name)
+{
+    int64_t *index = int_map_put(arena, &store->by_id, id);
+    if (*index == NONE) {
+        *index = (int64_t)store->all.len;
+        vec_push(arena, &store->all, (struct accumulator){.id = id, .name = name, .first_record = NO_INDEX});
+    }
+    return (uint32_t)*index;
+}
+
+uint32_t record_for(struct arena *arena, struct accumulators *store, uint32_t accumulator, int32_t stage_id)
+{
+    /* Most accumulators live in one stage, and need no look-up. */
+    struct accumulator *owner = &store->all.at[accumulator];
+    uint32_t fresh = (uint32_t)store->records.len;
+    if (owner->first_record == NO_INDEX) {
+        owner->first_record = fresh;
+    } else if (store->records.at[owner->first_record].stage_id == stage_id) {
+        return owner->first_record;
+    } else {
+        int64_t *index = int_map_put(arena, &store->record_of, pair_key(accumulator, stage_id));
+        if (*index != NONE)
+            return (uint32_t)*index;
+        *index = fresh;
+    }
+    struct record record = {
+        .accumulator_id = owner->id, .stage_value = NONE, .stage_id = stage_id, .accumulator = accumulator};
+    vec_push(arena, &store->records, record);
+    return fresh;
+}
+
+void record_grow(struct arena *arena, struct record *record)
+{
+    uint32_t cap = record->last ? MIN(2 * record->last->cap, LARGEST_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
+    struct update_block *block = arena_alloc(arena, sizeof *block + cap);
+    *block = (struct update_block){.cap = cap};
+    *(record->last ? &record->last->next : &record->first) = block;
+    record->last = block;
+}
+
+static int compare_records(const void *left, const void *right)
+{
+    const struct record *a = left, *b = right;
+    return a->stage_id != b->stage_id ? ORDER(a->stage_id, b->stage_id) : ORDER(a->accumulator_id, b->accumulator_id);
+}
+
+static int compare_driver_updates(const void *left, const void *right)
+{
+    const struct driver_update *a = left, *b = right;
+    return a->sql_id != b->sql_id ? ORDER(a->sql_id, b->sql_id) : ORDER(a->accumulator_id, b->accumulator_id);
+}
+
+void accumulators_finish(struct arena *arena, struct accumulators *store)
+{
+    size_t kept = 0;
+    EACH (record, store->records) {
+        struct accumulator *owner = &store->all.at[record->accumulator];
+        if (!owner->decimal) {
+            owner->record_count++;
+            store->records.at[kept++] = *record;
+        }
+    }
+    store->records.len = kept;
+    vec_sort(&store->records, compare_records);
+    vec_sort(&store->driver, compare_driver_updates);
+
+    uint32_t end = 0;
+    EACH (accumulator, store->all)
+        accumulator->first_record = end += accumulator->record_count;
+    store->by_accumulator = (index_vec){NEW_ARRAY(arena, uint32_t, kept), kept, 0};
+    for (size_t i = kept; i--;)
+        store->by_accumulator.at[--store->all.at[store->records.at[i].accumulator].first_record] = (uint32_t)i;
+}
+
+const struct accumulator *accumulator_find(const struct accumulators *store, int64_t id)
+{
+    int64_t index = int_map_get(&store->by_id, id);
+    return index == NONE ? NULL : &store->all.at[index];
+}
+
+index_vec accumulator_records(const struct accumulators *store, const struct accumulator *accumulator)
+{
+    if (!accumulator)
+        return (index_vec){0};
+    return (index_vec){store->by_accumulator.at + accumulator->first_record, accumulator->record_count, 0};
+}
+
+static int compare_record_stages(const void *left, const void *right)
+{
+    return ORDER(((const struct record *)left)->stage_id, ((const struct record *)right)->stage_id);
+}
+
+record_vec stage_records(const struct accumulators *store, int64_t stage_id)
+{
+    record_vec found = store->records;
+    vec_narrow(&found, &(struct record){.stage_id = (int32_t)stage_id}, compare_record_stages);
+    return found;
+}
+
+driver_update_vec driver_updates(const struct accumulators *store, int64_t sql_id, int64_t accumulator_id)
+{
+    driver_update_vec found = store->driver;
+    struct driver_update key = {sql_id, accumulator_id, 0};
+    vec_narrow(&found, &key, compare_driver_updates);
+    return found;
+}
