@@ -1,0 +1,23 @@
+/* The cluster that an application ran on. */
+#pragma once
+
+#include "model/app.h"
+
+enum master { MASTER_UNKNOWN, MASTER_YARN, MASTER_KUBERNETES, MASTER_STANDALONE, MASTER_LOCAL };
+
+enum master app_master(const struct app *app);
+
+struct allocation {
+    bool dynamic;
+    struct str max, min, initial; /* executors; "N/A" unless dynamic */
+};
+
+/* Strings are absent where the log does not say. */
+struct source_cluster {
+    int64_t cores_per_executor, executors_per_node, executors, nodes, heap_mib;
+    struct allocation allocation;
+    struct str driver_node_type, worker_node_type, driver_host, id, name;
+};
+
+/* False if the log knows no executor. */
+bool source_cluster(struct arena *arena, const struct app *app, struct source_cluster *cluster);

@@ -1,0 +1,38 @@
+/* A plan as the graph that Spark's UI draws: wrappers dropped, reused subtrees joined, codegen stages as clusters. */
+#pragma once
+
+#include "model/app.h"
+
+struct graph_node {
+    const struct plan_node *source;
+    struct str name, desc;
+    uint32_t cluster; /* the node that holds it, or NO_INDEX */
+    bool is_cluster;
+    int_vec sinks;  /* where its rows go, ascending */
+    int_vec stages; /* the stage ids with a record of its metrics, ascending */
+};
+
+struct graph {
+    const struct plan *plan;
+    VEC(struct graph_node) nodes; /* by id */
+    index_vec order;              /* top-level nodes by id, each cluster behind its members */
+    ranked_vec by_stage;          /* (stage id, place in `order`) */
+};
+
+/* A NULL plan gives an empty graph. */
+struct graph graph_build(struct arena *arena, struct arena *scratch, const struct app *app, const struct plan *plan);
+
+/* The nodes that ran in a stage: each `index` is a place in `order`. */
+ranked_vec graph_stage_nodes(const struct graph *graph, int64_t stage_id);
+/* Those nodes as `name(id),name(id)`. */
+struct str graph_stage_names(struct arena *arena, const struct graph *graph, int64_t stage_id);
+
+static inline uint32_t graph_id(const struct graph *graph, const struct graph_node *node)
+{
+    return (uint32_t)(node - graph->nodes.at);
+}
+
+static inline bool node_is_gpu(const struct graph_node *node)
+{
+    return str_starts(node->name, "Gpu") || str_starts(node->name, "Execute Gpu");
+}

@@ -1,0 +1,7 @@
+/* What a reader must know about a log before trusting its numbers. */
+#pragma once
+
+#include "model/app.h"
+
+/* Short phrases, the gravest first; none for a whole log. They can hold users' text. */
+str_vec log_warnings(struct arena *arena, const struct app *app);

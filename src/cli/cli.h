@@ -1,0 +1,71 @@
+/* The command line: commands, their settings, and what they share. */
+#pragma once
+
+#include "analysis/profile.h"
+#include "import/load.h"
+#include "output/folder.h"
+#include "output/screen.h"
+
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+
+/* One bit each, so that an option can name the commands that take it. */
+enum command_bit {
+    DIAGNOSE = 1 << 0,
+    PROFILE = 1 << 1,
+    PROFILING = 1 << 2,
+    TIMELINE = 1 << 3,
+    REFERENCE = 1 << 4,
+};
+
+/* Every option's value. Numbers are NONE, and texts NULL, unless given. */
+struct settings {
+    str_vec logs;
+    const char *output;
+    int64_t threads, attempt;
+    bool help, verbose;
+
+    struct folder_options folder;
+    const char *platform, *driver_log, *match, *filter, *started_within, *ignored;
+    int64_t timeout_s;
+    bool no_recursion, auto_tuner;
+    const char *target_cluster, *tuning_configs;
+
+    const char *from, *to, *ms_per_pixel;
+    int64_t sql, stage;
+};
+
+struct run {
+    struct arena *arena;
+    const struct command *command;
+    struct settings settings;
+    struct load_options load;
+};
+
+struct command {
+    const char *name;
+    enum command_bit bit;
+    enum exit_status (*run)(struct run *run);
+    const char *usage, *summary, *examples;
+};
+
+/* Ends in a row with no name. */
+extern const struct command commands[];
+
+enum exit_status run_diagnose(struct run *run), run_profile(struct run *run), run_profiling(struct run *run),
+    run_timeline(struct run *run), run_reference(struct run *run);
+
+/* Messages go to standard error, as one safe line each. Any thread may call these. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* These also give the exit status that goes with the message. */
+enum exit_status say_failure(const struct error *err);
+enum exit_status say_usage(const struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+void say_log_warnings(struct arena *scratch, const struct app *app);
+
+/* Standard output, or the file of `-o`. */
+struct outfile *open_output(const struct run *run);
+struct screen screen_for(struct outfile *file);
+enum exit_status finish_output(struct outfile *file);
+
+/* For commands that read one application: finds it among the arguments and loads it. */
+enum exit_status load_one_app(struct run *run, struct app *app);
+enum exit_status load_one_profile(struct run *run, struct profile *profile);

@@ -1,0 +1,109 @@
+/* `--help`, and the reference pages under docs/ that are made from the same declarations. */
+#include "cli/options.h"
+
+#include "analysis/tables.h"
+
+#define LOG_HELP \
+    "LOG is an event log in any codec, a rolling or Databricks folder, a History Server zip, or - for standard\n" \
+    "input. `profile` also takes folders of logs, patterns with *, and .txt lists of paths.\n"
+
+struct str option_synopsis(struct arena *arena, const struct option *option)
+{
+    struct buf text = {.arena = arena};
+    if (option->letter)
+        buf_format(&text, "-%c, ", option->letter);
+    buf_format(&text, "--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+    return buf_str(&text);
+}
+
+void help_overview(struct buf *out)
+{
+    buf_text(out, "sparkprof reads Apache Spark event logs, CPU or GPU, and says where the time went.\n\n"
+                  "usage: sparkprof LOG\n       sparkprof COMMAND [options] LOG...\n\nCommands:\n");
+    for (const struct command *command = commands; command->name; command++)
+        buf_format(out, "  %-10s %s\n", command->name, command->summary);
+    buf_text(out, "\n" LOG_HELP "\nExamples:\n");
+    for (const struct command *command = commands; command->name; command++)
+        buf_format(out, "  %.*s\n", STR_ARG(str_before(str_of(command->examples), "\n")));
+    buf_text(out, "\n`sparkprof COMMAND --help` lists a command's options; `sparkprof --version` names this build.\n");
+}
+
+void help_command(struct buf *out, const struct command *command)
+{
+    struct screen screen = {out, false};
+    buf_format(out, "usage: sparkprof %s %s\n\n%s.\n\n%sOptions:\n", command->name, command->usage, command->summary,
+               strstr(command->usage, "LOG") ? LOG_HELP "\n" : "");
+    for (const struct option *option = options; option->name; option++) {
+        if (option->commands & command->bit) {
+            struct str synopsis =
+                str_format(out->arena, "%s%s", option->letter ? "" : "    ", option_synopsis(out->arena, option).at);
+            screen_paragraph(&screen, INK_PLAIN, str_format(out->arena, "  %-32s ", synopsis.at).at,
+                             str_of(option->help));
+        }
+    }
+    buf_text(out, "\nExamples:\n");
+    for (struct str rest = str_of(command->examples), line; str_split(&rest, "\n", &line);)
+        buf_format(out, "  %.*s\n", STR_ARG(line));
+}
+
+static void reference_commands(struct buf *out)
+{
+    buf_text(
+        out,
+        "# Commands\n\nMade by `sparkprof reference commands`; run `make docs` after changing an option.\n\n" LOG_HELP
+        "\nOptions may come before or after the logs, `-` and `_` are the same in their names, and `--no-FLAG` turns "
+        "a\n"
+        "flag off. Results go to standard output; progress and warnings go to standard error.\n\n"
+        "Exit status: 0 done, 1 a log or an output failed, 2 bad usage.\n");
+    for (const struct command *command = commands; command->name; command++) {
+        buf_format(out, "\n## %s\n\n`sparkprof %s %s`\n\n%s.\n\n```sh\n%s\n```\n\n| Option | Meaning |\n|---|---|\n",
+                   command->name, command->name, command->usage, command->summary, command->examples);
+        for (const struct option *option = options; option->name; option++)
+            if (option->commands & command->bit)
+                buf_format(out, "| `%s` | %s |\n", option_synopsis(out->arena, option).at, option->help);
+    }
+}
+
+static void reference_table(struct buf *out, const struct table *table)
+{
+    static const char *const types[] = {"integer", "double", "boolean", "text"};
+    static const char *const switches[] = {"", " Needs `--csv`.", " Needs `--enable-diagnostic-views`.",
+                                           " Needs `--print-plan-graph`.",
+                                           " Needs `--csv` and `--output-sql-ids-aligned`."};
+    buf_format(out, "\n## %s\n\n%s%s\n\n| Column | Type | Unit | Meaning |\n|---|---|---|---|\n", table->name,
+               table->meaning, switches[table->when]);
+    column_vec columns = table_columns(out->arena, table);
+    EACH (column, columns)
+        buf_format(out, "| `%s` | %s | %s | %s |\n", column->name, types[column->type], unit_name(column->unit),
+                   column->meaning);
+}
+
+static void reference_tables(struct buf *out)
+{
+    buf_text(out, "# Tables\n\nMade by `sparkprof reference tables`; run `make docs` after changing a table.\n\n"
+                  "`profile` writes each as `rapids_4_spark_profile/<appId>/<name>.csv`, unless it has no rows. "
+                  "`task_phases` is\n"
+                  "what `timeline -o FILE.csv` writes. [The profile folder](profile.md) describes the formats and the "
+                  "other files.\n");
+    for (const struct table *const *table = profile_tables; *table; table++)
+        reference_table(out, *table);
+    reference_table(out, &status_table);
+    reference_table(out, &driver_table);
+    reference_table(out, &task_phases_table);
+}
+
+enum exit_status run_reference(struct run *run)
+{
+    static const struct {
+        const char *name;
+        void (*write)(struct buf *);
+    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}};
+    EACH_OF (page, pages) {
+        if (run->settings.logs.len == 1 && str_is(run->settings.logs.at[0], page->name)) {
+            struct outfile *file = open_output(run);
+            page->write(&file->text);
+            return finish_output(file);
+        }
+    }
+    return say_usage(run, "name one page: %s", run->command->usage);
+}

@@ -1,0 +1,67 @@
+/* What the commands say, and where their results go. */
+#include "cli/cli.h"
+
+#include "analysis/warnings.h"
+#include "base/utf8.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Allocates nothing, so it can report that memory ran out. */
+void say(const char *format, ...)
+{
+    char line[4096];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    for (struct str rest = str_of(line); rest.len;) {
+        char *at = line + (rest.at - line);
+        uint32_t c = utf8_take(&rest);
+        if (is_unprintable(c) || c == REPLACEMENT_CHARACTER)
+            memset(at, is_blank((int)c) ? ' ' : '?', (size_t)(rest.at - at));
+    }
+    fprintf(stderr, "%ssparkprof: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line); /* over any progress bar */
+}
+
+enum exit_status say_failure(const struct error *err)
+{
+    say("%s", err->message);
+    return EXIT_FAILED;
+}
+
+enum exit_status say_usage(const struct run *run, const char *format, ...)
+{
+    struct buf message = {.arena = run->arena};
+    va_list args;
+    va_start(args, format);
+    buf_vformat(&message, format, args);
+    va_end(args);
+    say("%s (see `sparkprof %s --help`)", buf_str(&message).at, run->command->name);
+    return EXIT_USAGE;
+}
+
+void say_log_warnings(struct arena *scratch, const struct app *app)
+{
+    str_vec warnings = log_warnings(scratch, app);
+    EACH (warning, warnings)
+        say("warning: %s: %s", str_drop_prefix(app->report.uri, "file:").at, warning->at);
+}
+
+struct outfile *open_output(const struct run *run)
+{
+    return outfile_new(run->arena, run->settings.output ? run->settings.output : "-");
+}
+
+struct screen screen_for(struct outfile *file)
+{
+    bool terminal = strcmp(file->path, "-") == 0 && isatty(STDOUT_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+    return (struct screen){&file->text, terminal && !str_of(getenv("NO_COLOR")).len};
+}
+
+enum exit_status finish_output(struct outfile *file)
+{
+    struct error err;
+    return outfile_commit(file, &err) ? EXIT_DONE : say_failure(&err);
+}

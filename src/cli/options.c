@@ -1,0 +1,177 @@
+#include "cli/options.h"
+
+#define FLAG(name, letter, member, commands, help) \
+    { \
+        name, letter, OPTION_FLAG, offsetof(struct settings, member), commands, NULL, help \
+    }
+#define TEXT_OF(name, letter, member, commands, value, help) \
+    { \
+        name, letter, OPTION_TEXT, offsetof(struct settings, member), commands, value, help \
+    }
+#define LIST_OF(name, letter, member, commands, value, help) \
+    { \
+        name, letter, OPTION_LIST, offsetof(struct settings, member), commands, value, help \
+    }
+#define NUMBER(name, letter, member, commands, least, help) \
+    { \
+        name, letter, OPTION_NUMBER, offsetof(struct settings, member), commands, "N", help, least \
+    }
+#define IGNORED(name, letter) \
+    TEXT_OF(name, letter, ignored, PROFILING, "X", "accepted and ignored: there is no JVM or cluster to launch")
+
+enum { FOLDER = PROFILE | PROFILING, READS_LOGS = DIAGNOSE | FOLDER | TIMELINE };
+
+#define PLATFORM_HELP \
+    "onprem (default), emr, dataproc, dataproc-gke, dataproc-serverless, databricks-aws or databricks-azure, with an " \
+    "optional GPU such as -t4"
+
+/* clang-format off */
+const struct option options[] = {
+    LIST_OF("eventlogs", 'e', logs, PROFILING, "LOGS", "logs, joined by commas, or a .txt file that lists them"),
+    TEXT_OF("output-directory", 'o', output, PROFILE, "DIR", "write under DIR/rapids_4_spark_profile (default: .)"),
+    TEXT_OF("output_folder", 'o', output, PROFILING, "DIR", "write under DIR/prof_<time>_<id> (default: $RAPIDS_USER_TOOLS_OUTPUT_DIRECTORY, or .)"),
+    TEXT_OF("output-directory", 0, output, PROFILING, "DIR", "the same"),
+    TEXT_OF("output", 'o', output, TIMELINE, "FILE", "a .svg picture or a .csv of task phases"),
+    FLAG("csv", 'c', folder.csv, PROFILE, "also write the application, executor, property and failure tables as CSV"),
+    FLAG("csv", 0, folder.csv, PROFILING, "on unless --no-csv"),
+    TEXT_OF("platform", 0, platform, PROFILE, "NAME", PLATFORM_HELP),
+    TEXT_OF("platform", 'p', platform, PROFILING, "NAME", PLATFORM_HELP),
+    FLAG("print-plans", 'p', folder.plan_texts, PROFILE, "write planDescriptions.log"),
+    FLAG("print-plans", 0, folder.plan_texts, PROFILING, "write planDescriptions.log"),
+    FLAG("print-plan-graph", 0, folder.plan_graph, FOLDER, "write sql_plan_graph.csv"),
+    FLAG("generate-dot", 'g', folder.dot, FOLDER, "write a Graphviz file for each query"),
+    FLAG("generate-timeline", 0, folder.timeline, FOLDER, "write timeline.svg"),
+    FLAG("enable-diagnostic-views", 'e', folder.diagnostics, PROFILE, "write the two diagnostic tables"),
+    FLAG("enable-diagnostic-views", 0, folder.diagnostics, PROFILING, "write the two diagnostic tables"),
+    FLAG("output-sql-ids-aligned", 0, folder.aligned_ids, FOLDER, "list the SQL ids that are not Delta Lake's bookkeeping"),
+    FLAG("connect-statements", 0, folder.connect_statements, FOLDER, "write each Spark Connect statement to a file"),
+    FLAG("raw-cells", 0, folder.raw_cells, FOLDER, "put no ' before text that a spreadsheet would take for a formula"),
+    NUMBER("num-output-rows", 'n', folder.text_rows, FOLDER, 0, "most rows in a table of profile.log (default: 1000)"),
+    TEXT_OF("driverlog", 'd', driver_log, FOLDER, "FILE", "list the operators that this driver log says cannot run on the GPU"),
+    FLAG("auto-tuner", 'a', auto_tuner, FOLDER, "add recommended settings to profile.log"),
+    TEXT_OF("target-cluster-info", 0, target_cluster, FOLDER, "FILE", "YAML: the cluster to tune for"),
+    TEXT_OF("tuning-configs", 0, tuning_configs, FOLDER, "FILE", "YAML: overrides for the tuner's constants"),
+    TEXT_OF("match-event-logs", 'm', match, FOLDER, "TEXT", "keep the logs whose name contains TEXT"),
+    TEXT_OF("filter-criteria", 'f', filter, FOLDER, "RULE", "N-newest-filesystem or N-oldest-filesystem: keep N logs, by modification time"),
+    TEXT_OF("start-app-time", 's', started_within, FOLDER, "PERIOD", "keep the applications that started within 30min, 12h, 3d, 2w or 6m (months)"),
+    FLAG("no-recursion", 0, no_recursion, FOLDER, "do not look in subfolders"),
+    NUMBER("timeout", 't', timeout_s, FOLDER, 4, "fail the logs that are not done after N seconds (default: 172800)"),
+    TEXT_OF("from", 0, from, TIMELINE, "TIME", "start of the picture: 90s, 1.5min or 1:30 into the run, or epoch ms"),
+    TEXT_OF("to", 0, to, TIMELINE, "TIME", "its end"),
+    NUMBER("sql", 0, sql, TIMELINE, 0, "zoom to this SQL execution"),
+    NUMBER("stage", 0, stage, TIMELINE, 0, "zoom to this stage"),
+    TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
+    NUMBER("attempt", 0, attempt, READS_LOGS, 0, "the attempt to read when an application has several (default: the newest)"),
+    NUMBER("num-threads", 0, threads, READS_LOGS, 1, "threads in all (default: one for each usable core)"),
+    FLAG("verbose", 'v', verbose, FOLDER, "say what is read and written"),
+    IGNORED("cluster", 'c'),
+    IGNORED("tools_jar", 0),
+    IGNORED("jvm_heap_size", 0),
+    IGNORED("jvm_threads", 0),
+    IGNORED("tools_config_file", 0),
+    FLAG("help", 'h', help, ~0U, "show this help"),
+    {NULL},
+};
+/* clang-format on */
+
+static bool same_name(struct str typed, const char *name)
+{
+    for (size_t i = 0; i < typed.len; i++)
+        if (typed.at[i] != name[i] && !(is_one_of(typed.at[i], "-_") && is_one_of(name[i], "-_")))
+            return false;
+    return !name[typed.len];
+}
+
+static const struct option *find_option(unsigned command, struct str name, char letter)
+{
+    for (const struct option *option = options; option->name; option++)
+        if (option->commands & command && (letter ? option->letter == letter : same_name(name, option->name)))
+            return option;
+    return NULL;
+}
+
+struct parser {
+    struct run *run;
+    char **next, **end;
+};
+
+static bool set_flag(const struct option *option, bool *flag, const char *value, struct error *err)
+{
+    /* The reference tool's wrapper takes `--flag=True`. */
+    *flag = !value || str_is_nocase(str_of(value), "true");
+    return *flag || str_is_nocase(str_of(value), "false") || fail(err, "--%s takes no value", option->name);
+}
+
+/* `value` is what was attached to the option, or NULL. */
+static bool set_option(struct parser *parser, const struct option *option, const char *value, struct error *err)
+{
+    void *member = (char *)&parser->run->settings + option->offset;
+    if (option->type == OPTION_FLAG)
+        return set_flag(option, member, value, err);
+    if (!value && parser->next == parser->end)
+        return fail(err, "--%s needs a value: %s", option->name, option->help);
+    value = value ? value : *parser->next++;
+    if (option->type == OPTION_TEXT) {
+        *(const char **)member = value;
+    } else if (option->type == OPTION_LIST) {
+        for (struct str rest = str_of(value), item; str_split(&rest, ",", &item);)
+            if (str_trim(item).len)
+                vec_push(parser->run->arena, (str_vec *)member, str_copy(parser->run->arena, str_trim(item)));
+    } else if ((*(int64_t *)member = str_to_int(str_of(value))) < option->least) {
+        return fail(err, "--%s needs a whole number of at least %" PRId64 ", not '%s'", option->name, option->least,
+                    value);
+    }
+    return true;
+}
+
+static bool parse_long(struct parser *parser, struct str text, struct error *err)
+{
+    unsigned command = parser->run->command->bit;
+    struct str name = str_before(text, "=");
+    const struct option *option = find_option(command, name, 0);
+    if (option)
+        return set_option(parser, option, str_after(text, "=").at, err);
+    option = str_starts(name, "no")
+                 ? find_option(command, str_skip(name, name.len > 2 && is_one_of(name.at[2], "-_") ? 3 : 2), 0)
+                 : NULL;
+    if (option && option->type == OPTION_FLAG)
+        return set_option(parser, option, "false", err);
+    option = find_option(~0U, name, 0);
+    for (const struct command *other = commands; option && other->name; other++)
+        if (option->commands & other->bit)
+            return fail(err, "--%s belongs to `sparkprof %s`", option->name, other->name);
+    return fail(err, "unknown option --%.*s", STR_ARG(name));
+}
+
+static bool parse_letters(struct parser *parser, const char *letters, struct error *err)
+{
+    for (; *letters; letters++) {
+        const struct option *option = find_option(parser->run->command->bit, NO_STR, *letters);
+        if (!option)
+            return fail(err, "unknown option -%c", *letters);
+        if (option->type != OPTION_FLAG)
+            return set_option(parser, option, letters[1] ? letters + 1 + (letters[1] == '=') : NULL, err);
+        set_option(parser, option, NULL, err);
+    }
+    return true;
+}
+
+bool options_parse(struct run *run, int count, char **arguments, struct error *err)
+{
+    for (const struct option *option = options; option->name; option++)
+        if (option->type == OPTION_NUMBER)
+            *(int64_t *)((char *)&run->settings + option->offset) = NONE;
+    run->settings.folder.csv = run->settings.auto_tuner = run->command->bit == PROFILING;
+    struct parser parser = {run, arguments, arguments + count};
+    for (bool only_logs = false; parser.next < parser.end;) {
+        struct str argument = str_of(*parser.next++);
+        if (only_logs || !str_starts(argument, "-") || argument.len == 1)
+            vec_push(run->arena, &run->settings.logs, argument);
+        else if (str_is(argument, "--"))
+            only_logs = true;
+        else if (str_starts(argument, "--") ? !parse_long(&parser, str_skip(argument, 2), err)
+                                            : !parse_letters(&parser, argument.at + 1, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,111 @@
+#include "cli/cli.h"
+
+#include "analysis/phases.h"
+#include "analysis/tables.h"
+#include "base/number.h"
+#include "output/csv.h"
+#include "output/svg.h"
+
+#include <math.h>
+
+/* `1500`, `90s`, `1.5min`, `2h`, `1:30` or `0:01:30`, in milliseconds; NONE if it is none of those. */
+static int64_t parse_time(struct str text)
+{
+    static const struct {
+        const char *suffix;
+        double ms;
+    } units[] = {{"ms", 1}, {"s", 1000}, {"min", 60000}, {"m", 60000}, {"h", 3600000}, {"", 1}};
+    double ms = 0;
+    if (str_has(text, ":")) {
+        for (struct str part; str_split(&text, ":", &part);)
+            ms = ms * 60 + str_to_double(part) * 1000;
+    } else {
+        size_t unit = 0;
+        while (!str_ends(text, units[unit].suffix))
+            unit++;
+        ms = str_to_double(str_trim(str_drop_suffix(text, units[unit].suffix))) * units[unit].ms;
+    }
+    return ms >= 0 && ms < 1e15 ? llround(ms) : NONE;
+}
+
+/* No run lasts the three years that would make an offset look like a date. */
+static int64_t absolute_time(const struct app *app, const char *text, int64_t fallback)
+{
+    int64_t ms = text ? parse_time(str_of(text)) : NONE;
+    return ms == NONE ? fallback : ms > 100000000000 ? ms : ms + or_else(app->start, whole_run(app).from);
+}
+
+static void widen(struct timeline_view *view, int64_t start, int64_t end)
+{
+    view->from = MIN(view->from, or_else(start, end));
+    view->to = MAX(view->to, end);
+}
+
+static bool find_view(const struct settings *settings, const struct app *app, struct timeline_view *view,
+                      struct error *err)
+{
+    struct timeline_view all = whole_run(app);
+    *view = (struct timeline_view){INT64_MAX, 0};
+    if (settings->sql != NONE) {
+        const struct sql *sql = app_sql(app, settings->sql);
+        if (!sql)
+            return fail(err, "the log has no SQL execution %" PRId64, settings->sql);
+        widen(view, sql->start, or_else(sql->end, all.to));
+    } else if (settings->stage != NONE) {
+        stage_vec attempts = app_stage_attempts(app, settings->stage);
+        if (!attempts.len)
+            return fail(err, "the log has no stage %" PRId64 " that ran", settings->stage);
+        EACH (stage, attempts) {
+            widen(view, stage->submitted, or_else(stage->completed, all.to));
+            EACH (row, stage->tasks)
+                widen(view, task_get(&app->tasks, *row, TASK_LAUNCH), task_get(&app->tasks, *row, TASK_FINISH));
+        }
+    } else {
+        *view = all;
+    }
+    view->to = absolute_time(app, settings->to, MAX(view->to, view->from + 1));
+    view->from = absolute_time(app, settings->from, view->from);
+    return view->from < view->to || fail(err, "--from must come before --to and the end of the run, which lasts %s",
+                                         human_ms(all.to - all.from).text);
+}
+
+enum exit_status run_timeline(struct run *run)
+{
+    const struct settings *settings = &run->settings;
+    struct str extension = str_lower(run->arena, str_after_last(str_of(settings->output), '.'));
+    double scale = settings->ms_per_pixel ? str_to_double(str_of(settings->ms_per_pixel)) : 0;
+    if (!str_is_any(extension, WORDS("svg", "csv", "-")))
+        return say_usage(run, "-o must name a .svg or .csv file, or - for SVG on standard output");
+    if (settings->ms_per_pixel && !(scale > 0 && scale < 1e12))
+        return say_usage(run, "--ms-per-pixel needs a number above 0, not '%s'", settings->ms_per_pixel);
+    if (settings->sql != NONE && settings->stage != NONE)
+        return say_usage(run, "give --sql or --stage, not both");
+    const char *times[] = {settings->from, settings->to};
+    EACH_OF (time, times)
+        if (*time && parse_time(str_of(*time)) == NONE)
+            return say_usage(run, "'%s' is not a time; write 1500ms, 90s, 1.5min, 1:30 or epoch milliseconds", *time);
+
+    struct app app;
+    struct timeline_view view;
+    struct error err;
+    enum exit_status status = load_one_app(run, &app);
+    if (status)
+        return status;
+    say_log_warnings(run->arena, &app);
+    if (!find_view(settings, &app, &view, &err))
+        return say_usage(run, "%s", err.message);
+    view.ms_per_pixel = scale;
+    if (scale && (double)(view.to - view.from) / scale > WIDEST_TIMELINE_PIXELS)
+        return say_usage(run, "at that scale the picture would be over %s pixels wide; narrow it with --from and --to",
+                         human_count(WIDEST_TIMELINE_PIXELS).text);
+
+    struct outfile *file = open_output(run);
+    if (str_is(extension, "csv")) {
+        struct csv_sink sink;
+        csv_begin(&sink, run->arena, &task_phases_table, file, false);
+        phases_put_rows(&app, view.from, view.to, &sink.rows);
+    } else {
+        svg_write(run->arena, &app, view, file);
+    }
+    return finish_output(file);
+}

@@ -1,0 +1,11 @@
+/* Pieces that several JSON documents share. */
+#pragma once
+
+#include "analysis/cluster.h"
+#include "json/writer.h"
+
+/* The four maps of the build-info event, as members of the open object. */
+void json_put_build_parts(struct json_writer *json, const struct build_info *build);
+void json_put_allocation(struct json_writer *json, const struct allocation *allocation);
+/* Leaves out an absent string. */
+void json_put_present(struct json_writer *json, const char *key, struct str value);

@@ -1,0 +1,21 @@
+/* Text for a person at a terminal. Users' text goes through shown(), so it cannot steer the terminal. */
+#pragma once
+
+#include "base/buf.h"
+
+enum { SCREEN_COLUMNS = 110 };
+
+struct screen {
+    struct buf *out;
+    bool colour;
+};
+
+enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_RED, INK_YELLOW, INK_GREEN };
+
+void screen_print(const struct screen *screen, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);
+/* A blank line, then a line in bold. */
+void screen_heading(const struct screen *screen, const char *heading);
+/* Wraps the text at blanks; the first line starts with `lead`, the others with as many spaces. */
+void screen_paragraph(const struct screen *screen, enum ink ink, const char *lead, struct str text);
+/* Users' text on one line of at most that width. */
+const char *shown(const struct screen *screen, struct str text, size_t width);
