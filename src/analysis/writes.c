@@ -5,7 +5,7 @@
 
 struct description {
     struct arena *arena;
-    struct str text;
+    struct str text, plan_text;
     str_vec parts;
 };
 
@@ -173,9 +173,24 @@ static void read_hive_insert(const struct description *desc, struct source_write
         write->mode = str_is(overwrite, "true") ? STR("Overwrite") : STR("Append");
 }
 
-static struct str save_format(const struct description *desc)
+/* Some nodes have their arguments only in the plan text, in the section `(n) <name>`. Absent if not there either. */
+static struct str section_arguments(const struct description *desc, struct str name)
 {
-    struct str provider = str_after_last(str_before(word(part(desc, 0), 2), "@"), '.');
+    struct str heading = str_format(desc->arena, ") %.*s", STR_ARG(name));
+    for (struct str rest = desc->plan_text; str_has(rest, heading.at); rest = str_after(rest, heading.at)) {
+        struct str before = str_before(rest, heading.at);
+        if (before.len && is_digit(before.at[before.len - 1]))
+            return str_trim(str_after(str_before(str_after(rest, heading.at), "\n\n"), "Arguments:"));
+    }
+    return NO_STR;
+}
+
+static struct str save_format(const struct description *desc, struct str command)
+{
+    struct str provider = word(part(desc, 0), 2);
+    if (!provider.len)
+        provider = str_before(section_arguments(desc, command), ",");
+    provider = str_after_last(str_before(provider, "@"), '.');
     return str_is(provider, "DeltaDataSource")        ? STR("Delta")
            : str_is(provider, "JdbcRelationProvider") ? STR("JDBC")
                                                       : provider;
@@ -192,7 +207,7 @@ static bool read_command(const struct description *desc, struct str name, struct
         return false;
     if (!str_ends(name, "$")) {
         write->exec = command;
-        set_if_found(&write->format, saves ? save_format(desc) : STR("Delta"));
+        set_if_found(&write->format, saves ? save_format(desc, command) : STR("Delta"));
     }
     return true;
 }
@@ -217,7 +232,7 @@ static bool read_v2_command(const struct description *desc, struct str name, str
 }
 
 /* IcebergWrite(table=catalog.db.table, format=PARQUET) */
-static bool read_iceberg_target(struct arena *arena, struct str text, struct source_write *write)
+static void read_iceberg_target(struct arena *arena, struct str text, struct source_write *write)
 {
     struct str arguments = str_before(str_after(text, "IcebergWrite("), ")");
     struct str path = str_before(str_after(arguments, "table="), ","),
@@ -228,24 +243,19 @@ static bool read_iceberg_target(struct arena *arena, struct str text, struct sou
         set_if_found(&write->database, str_after_last(str_between(path.at, dot), '.'));
     if (format.len)
         write->format = str_format(arena, "Iceberg%c%s", *format.at, str_lower(arena, str_skip(format, 1)).at);
-    return arguments.at != NULL;
 }
 
-/* A row-level write has its arguments only in the plan text, in the section `(n) <name>`. */
-static bool read_iceberg_rewrite(struct arena *arena, struct str plan, struct str name, struct source_write *write)
+/* Spark 3.5 logs these with no arguments at all; they are writes all the same. */
+static void read_iceberg_rewrite(const struct description *desc, struct str name, struct source_write *write)
 {
-    struct str heading = str_format(arena, ") %.*s", STR_ARG(name)), section = plan;
-    do
-        section = str_after(section, heading.at);
-    while (section.at && !(section.at - heading.len > plan.at && is_digit(section.at[-(ptrdiff_t)heading.len - 1])));
-    struct str arguments = str_after(str_before(section, "\n\n"), "Arguments:");
+    struct str arguments = section_arguments(desc, name);
     write->exec = name;
     write->description = STR("...");
     if (str_is(name, "ReplaceData"))
-        return read_iceberg_target(arena, arguments, write);
-    write->format =
-        str_has(arguments, "SparkPositionDeltaWrite") ? STR("IcebergPositionDelete") : STR("IcebergMergeOnRead");
-    return arguments.at != NULL;
+        read_iceberg_target(desc->arena, arguments, write);
+    else
+        write->format =
+            str_has(arguments, "SparkPositionDeltaWrite") ? STR("IcebergPositionDelete") : STR("IcebergMergeOnRead");
 }
 
 bool node_write(struct arena *arena, const struct app *app, const struct graph *graph, const struct graph_node *node,
@@ -258,7 +268,7 @@ bool node_write(struct arena *arena, const struct app *app, const struct graph *
         UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, STR("uncompressed"), cut};
     if (cut.len < node->desc.len)
         write->description = str_format(arena, "%.*s...", STR_ARG(cut));
-    struct description desc = {arena, node->desc, split_outside(arena, node->desc, "[(", "])")};
+    struct description desc = {arena, node->desc, plan_text(graph->plan), split_outside(arena, node->desc, "[(", "])")};
     if (str_has(name, "InsertIntoHadoopFsRelationCommand")) {
         read_file_insert(&desc, write);
     } else if (str_has(name, "InsertIntoHiveTable")) {
@@ -271,7 +281,7 @@ bool node_write(struct arena *arena, const struct app *app, const struct graph *
         read_iceberg_target(arena, desc.text, write);
         read_compression(&desc, 3, write);
     } else if (app->is.iceberg && str_is_any(name, WORDS("ReplaceData", "WriteDelta"))) {
-        return read_iceberg_rewrite(arena, plan_text(graph->plan), name, write);
+        read_iceberg_rewrite(&desc, name, write);
     } else {
         return read_command(&desc, name, write) || read_v2_command(&desc, name, write);
     }

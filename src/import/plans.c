@@ -115,6 +115,15 @@ static void read_tree(struct importer *importer, struct plan *plan, const struct
     }
 }
 
+/* These writes name their target only in the plan text. */
+static bool is_described_only_in_text(const struct plan *plan)
+{
+    EACH (node, plan->nodes)
+        if (str_is_any(node->op->name, WORDS("Execute SaveIntoDataSourceCommand", "ReplaceData", "WriteDelta")))
+            return true;
+    return false;
+}
+
 void import_plan(struct importer *importer, struct sql *sql, const struct json *event)
 {
     struct arena *arena = importer->app->arena;
@@ -130,7 +139,7 @@ void import_plan(struct importer *importer, struct sql *sql, const struct json *
     }
     vec_append(arena, &plan.nodes, draft->nodes);
     vec_append(arena, &plan.metrics, draft->metrics);
-    if (importer->plan_texts || importer->app->is.iceberg) { /* Iceberg's writes name their table only there */
+    if (importer->plan_texts || is_described_only_in_text(&plan)) {
         struct str text = secrets_masked(importer->per_event, event_text(importer, event, "physicalPlanDescription"));
         vec_append(arena, &plan.text, text);
     }

@@ -204,7 +204,7 @@ bool sql_is_bookkeeping(const struct profile *profile, const struct sql *sql)
            (graph->nodes.len == 1 && (has_local_scan || str_has(graph->nodes.at[0].name, "MergeIntoCommandEdge"))) ||
            (has_local_scan && str_has(text, "stats_parsed.numRecords")) ||
            (has_scan && (str_has_any(text, WORDS("/_delta_log", "Delta Table State", "Delta Table Checkpoint",
-                                                 "_databricks_internal")) ||
+                                                 "_databricks_internal", ".sql.delta.actions.")) ||
                          reads_checkpoint(text)));
 }
 

@@ -1,0 +1,65 @@
+# A thin front for CMake. Everything it makes is under build/.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON ?= python3
+TOOLS := build/venv/bin
+C_FILES = $(shell find src include tests -name '*.[ch]')
+export PYTHONDONTWRITEBYTECODE = 1
+
+# $(call build,FOLDER,CMAKE OPTIONS)
+build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF >/dev/null && \
+	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
+
+.PHONY: all demo test test-arm lint format docs bench install clean
+
+all:
+	$(call build,build,)
+
+demo:
+	@scripts/setup build
+	$(call build,build,)
+	@build/sparkprof profile --csv --generate-timeline --generate-dot -o build/demo tests/logs/sample.zstd
+	@echo && build/sparkprof tests/logs/sample.zstd
+	@echo && echo "Open the timeline in a browser:" build/demo/*/*/timeline.svg
+
+test:
+	@scripts/setup build test
+	$(call build,build/asan,-DSPARKPROF_TESTS=ON -DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=address$(comma)undefined)
+	$(call build,build/tsan,-DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=thread)
+	@$(PYTHON) tests/run.py build/asan build/tsan
+
+test-arm:
+	@scripts/setup arm
+	@tests/arm/run
+
+lint: all build/venv/ready
+	@scripts/setup lint
+	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) scripts/check_layers.py src
+	for page in commands tables; do build/sparkprof reference $$page | diff -u docs/$$page.md - || exit 1; done
+	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
+	$(call build,build/asan,-DSPARKPROF_TESTS=ON)
+	find src tests/unit -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
+
+format: build/venv/ready
+	clang-format -i $(C_FILES)
+	$(TOOLS)/ruff format .
+
+docs: all
+	for page in commands tables; do build/sparkprof reference $$page > docs/$$page.md; done
+
+bench: build/venv/ready
+	@scripts/setup build bench
+	$(call build,build,)
+	$(TOOLS)/python bench/run.py $(BENCH_FLAGS)
+
+install: all
+	cmake --install build
+
+clean:
+	rm -rf build
+
+build/venv/ready: scripts/requirements.txt
+	@scripts/setup python
+	$(PYTHON) -m venv build/venv && $(TOOLS)/pip install --quiet -r $< && touch $@
+
+comma := ,

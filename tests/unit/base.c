@@ -1,0 +1,144 @@
+#include "unit.h"
+
+#include "base/map.h"
+#include "base/number.h"
+#include "base/spread.h"
+#include "base/utf8.h"
+#include "model/accumulators.h"
+
+static uint64_t next_random(uint64_t *seed)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return *seed ^ *seed >> 29;
+}
+
+/* Of any width and sign. */
+static int64_t random_number(uint64_t *seed)
+{
+    int64_t bits = (int64_t)next_random(seed);
+    return bits >> (next_random(seed) >> 58);
+}
+
+static void doubles_print_as_in_java(void **state)
+{
+    static const struct {
+        double value;
+        int decimals;
+        const char *text;
+    } cases[] = {{12, -1, "12.0"},
+                 {0, -1, "0.0"},
+                 {2e7, -1, "2.0E7"},
+                 {1e-4, -1, "1.0E-4"},
+                 {0.001, -1, "0.001"},
+                 {-9999999.5, -1, "-9999999.5"},
+                 {0.1 + 0.2, -1, "0.30000000000000004"},
+                 {0.125, 2, "0.13"},
+                 {1.005, 2, "1.01"},
+                 {9.995, 2, "10.00"},
+                 {0.004, 2, "0.00"},
+                 {0.005, 2, "0.01"},
+                 {59.5, 0, "60"},
+                 {0.0004, 1, "0.0"}};
+    EACH_OF (item, cases) {
+        struct buf text = {.arena = *state};
+        if (item->decimals < 0)
+            buf_double(&text, item->value);
+        else
+            buf_fixed(&text, item->value, item->decimals);
+        assert_str(buf_str(&text), item->text);
+    }
+    assert_true(rounded_quotient(1, 8, 2) == 0.13);
+}
+
+static void sizes_and_integers_parse(void **state)
+{
+    (void)state;
+    assert_int_equal(size_to_bytes(STR("1.5G"), 1), 3 * GIB / 2);
+    assert_int_equal(size_to_bytes(STR(" 512 "), MIB), 512 * MIB);
+    assert_int_equal(size_to_bytes(STR("2kib"), MIB), 2048);
+    assert_true(size_to_bytes(STR("2bb"), 1) == NONE && size_to_bytes(STR("auto"), 1) == NONE);
+    assert_true(str_to_int(STR("9223372036854775807")) == INT64_MAX && str_to_int(STR("9223372036854775808")) == NONE);
+}
+
+static void text_is_cut_at_whole_characters(void **state)
+{
+    assert_str(utf8_cut(STR("a\xF0\x9F\x9A\x80z"), 2), "a");
+    assert_str(utf8_cut(STR("a\xF0\x9F\x9A\x80z"), 3), "a\xF0\x9F\x9A\x80");
+    assert_str(text_escaped(*state, STR(" a\n\\\t ")), "a\\n\\\\t");
+    assert_str(text_one_line(*state, STR("\xE8\xA1\xA8\xE8\xA1\xA8\033\xED\xA0\x80xyz"), 8),
+               "\xE8\xA1\xA8\xE8\xA1\xA8?...");
+}
+
+static void median_agrees_with_sorting(void **state)
+{
+    uint64_t seed = 1;
+    for (size_t count = 1; count < 700; count++) {
+        int_vec values = {0}, sorted = {0};
+        for (size_t i = 0; i < count; i++)
+            vec_push(*state, &values, count % 3 ? random_number(&seed) / 2 : random_number(&seed) % 3);
+        vec_append(*state, &sorted, values);
+        vec_sort(&sorted, compare_ints);
+        struct spread spread = spread_of(values.at, count);
+        assert_true(spread.min == sorted.at[0] && spread.max == sorted.at[count - 1]);
+        assert_true(spread.median == (sorted.at[(count - 1) / 2] + sorted.at[count / 2]) / 2);
+    }
+}
+
+static void map_agrees_with_an_array(void **state)
+{
+    struct int_map map = {0};
+    int64_t expected[200];
+    uint64_t seed = 2;
+    EACH_OF (value, expected)
+        *value = NONE;
+    for (int64_t step = 0; step < 20000; step++) {
+        int64_t key = (int64_t)(next_random(&seed) % COUNT_OF(expected));
+        assert_true((step % 2 ? int_map_take(&map, key) : int_map_get(&map, key)) == expected[key]);
+        expected[key] = step % 2 ? NONE : (*int_map_put(*state, &map, key) = step);
+    }
+}
+
+static void packed_numbers_come_back(void **state)
+{
+    enum { ROWS = 2 * TASK_BLOCK_ROWS + 7 };
+    struct tasks tasks = {0};
+    struct record record = {0};
+    struct task *rows = NEW_ARRAY(*state, struct task, ROWS);
+    uint64_t seed = 3;
+    for (uint32_t row = 0; row < ROWS; row++) {
+        for (int f = 1; f < TASK_FIELD_COUNT; f++)
+            rows[row].field[f] = random_number(&seed) >> (2 * f - 2) % 64;
+        tasks_add(*state, &tasks, &rows[row]);
+        record_add(*state, &record, row * row / 9, rows[row].field[1]);
+    }
+    tasks_finish(*state, &tasks);
+    struct update update = record_updates(&record);
+    for (uint32_t row = 0; row < ROWS; row++) {
+        struct task got = task_row(&tasks, row);
+        assert_memory_equal(&got, &rows[row], sizeof got);
+        assert_true(update_next(&update) && update.row == row * row / 9 && update.value == rows[row].field[1]);
+    }
+    assert_false(update_next(&update));
+}
+
+static bool allocate_too_much(void *arena, struct error *err)
+{
+    (void)err;
+    return arena_array(arena, SIZE_MAX / 2, 8) != NULL;
+}
+
+static void a_guard_catches_a_failed_allocation(void **state)
+{
+    struct error err;
+    assert_false(guard(allocate_too_much, *state, &err));
+    assert_string_equal(err.message, "out of memory");
+}
+
+int run_base_tests(void)
+{
+    const struct CMUnitTest tests[] = {UNIT(doubles_print_as_in_java),           UNIT(sizes_and_integers_parse),
+                                       UNIT(text_is_cut_at_whole_characters),    UNIT(median_agrees_with_sorting),
+                                       UNIT(map_agrees_with_an_array),           UNIT(packed_numbers_come_back),
+                                       UNIT(a_guard_catches_a_failed_allocation)};
+    return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+}

@@ -1,0 +1,29 @@
+#include "unit.h"
+
+#include <stdlib.h>
+
+int arena_setup(void **state)
+{
+    *state = calloc(1, sizeof(struct arena));
+    return *state == NULL;
+}
+
+int arena_teardown(void **state)
+{
+    arena_release(*state);
+    free(*state);
+    return 0;
+}
+
+static bool run_all(void *context, struct error *err)
+{
+    (void)context;
+    (void)err;
+    return run_base_tests() + run_json_tests() + run_load_tests() == 0;
+}
+
+int main(void)
+{
+    struct error err;
+    return !guard(run_all, NULL, &err);
+}
