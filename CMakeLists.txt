@@ -13,7 +13,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g1") # assertions stay on
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g1") # assertions stay on
 
 # A damaged log can hold any number, so sums may wrap; no index or size comes from one.
 add_compile_options(-fwrapv -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
@@ -24,15 +24,35 @@ if(SPARKPROF_SANITIZE)
   add_link_options(-fsanitize=${SPARKPROF_SANITIZE})
 endif()
 
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_link_time_optimise)
+if(can_link_time_optimise AND NOT SPARKPROF_SANITIZE)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 snappy liblzf libisal libzip libpcre2-8)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8)
+
+# A library that is loaded only when needed (base/library.h): defines MACRO as the name that a linker would record.
+function(load_on_demand macro package library)
+  pkg_check_modules(${macro} REQUIRED ${package})
+  find_library(${macro}_PATH ${library} HINTS ${${macro}_LIBRARY_DIRS} REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${macro}_PATH} OUTPUT_VARIABLE headers)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "${${macro}_PATH} is not a shared library")
+  endif()
+  add_compile_definitions(${macro}="${CMAKE_MATCH_1}")
+  include_directories(SYSTEM ${${macro}_INCLUDE_DIRS})
+endfunction()
+load_on_demand(ZIP_LIBRARY libzip zip)
+load_on_demand(SNAPPY_LIBRARY snappy snappy)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(core OBJECT ${library_sources})
 target_include_directories(core PUBLIC src include)
-target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
+target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(library SHARED)
 target_link_libraries(library PRIVATE core)

@@ -165,7 +165,7 @@ class Sources(Case):
             self.profile(log).cells(
                 "write_operations", "format", "dataBase", "tableName", "partitionColumns", "compressionOption"
             ),
-            [("IcebergORC", "db", "t", "unknown", "uncompressed"), ("ORC", "shop", "sales", "y;m", "zlib")],
+            [("IcebergOrc", "db", "t", "unknown", "uncompressed"), ("ORC", "shop", "sales", "y;m", "zlib")],
         )
 
 

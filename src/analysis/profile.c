@@ -15,9 +15,13 @@ bool is_peak_metric(struct str name)
 static struct totals attempt_totals(const struct app *app, const struct stage *stage)
 {
     struct totals totals = {.tasks = (int64_t)stage->tasks.len};
-    for (size_t first = 0; first < stage->tasks.len; first += TASK_BLOCK_ROWS) {
-        index_vec rows = {stage->tasks.at + first, MIN(TASK_BLOCK_ROWS, stage->tasks.len - first), 0};
+    for (size_t first = 0, end = 0; first < stage->tasks.len; first = end) {
+        while (end < stage->tasks.len &&
+               stage->tasks.at[end] / TASK_BLOCK_ROWS == stage->tasks.at[first] / TASK_BLOCK_ROWS)
+            end++;
         for (enum task_field metric = 0; metric < TASK_METRIC_COUNT; metric++) {
+            index_vec rows = {stage->tasks.at + first,
+                              task_block_is_zero(&app->tasks, stage->tasks.at[first], metric) ? 1 : end - first, 0};
             int64_t values[TASK_BLOCK_ROWS];
             tasks_gather(&app->tasks, rows, metric, values);
             int64_t sum = 0, max = first ? totals.max[metric] : values[0], min = first ? totals.shortest_ms : values[0];

@@ -63,6 +63,26 @@ int64_t int_map_take(struct int_map *map, int64_t key)
     return value;
 }
 
+enum { PAGE_BITS = 5, PAGE_IDS = 1 << PAGE_BITS };
+
+uint32_t id_map_get(const struct id_map *map, int64_t id)
+{
+    int64_t page = int_map_get(&map->pages, id >> PAGE_BITS);
+    return page == NONE ? NO_INDEX : map->indexes.at[page + (id & (PAGE_IDS - 1))];
+}
+
+uint32_t *id_map_put(struct arena *arena, struct id_map *map, int64_t id)
+{
+    int64_t *page = int_map_put(arena, &map->pages, id >> PAGE_BITS);
+    if (*page == NONE) {
+        vec_reserve(arena, &map->indexes, PAGE_IDS);
+        *page = (int64_t)map->indexes.len;
+        memset(map->indexes.at + *page, 0xFF, PAGE_IDS * sizeof(uint32_t));
+        map->indexes.len += PAGE_IDS;
+    }
+    return &map->indexes.at[*page + (id & (PAGE_IDS - 1))];
+}
+
 static uint32_t str_hash(struct str text)
 {
     return (uint32_t)XXH3_64bits(text.len ? text.at : "", text.len);

@@ -18,6 +18,16 @@ int64_t *int_map_put(struct arena *arena, struct int_map *map, int64_t key);
 /* Removes the key and returns its value, or NONE. */
 int64_t int_map_take(struct int_map *map, int64_t key);
 
+/* Indexes by id, for ids that come in runs, as Spark's do. Neighbours share a page, so a look-up stays in cache. */
+struct id_map {
+    struct int_map pages;
+    index_vec indexes;
+};
+
+/* NO_INDEX for an id that has none. */
+uint32_t id_map_get(const struct id_map *map, int64_t id);
+uint32_t *id_map_put(struct arena *arena, struct id_map *map, int64_t id);
+
 /* One key from two numbers of 32 bits. */
 static inline int64_t pair_key(int64_t high, int64_t low)
 {

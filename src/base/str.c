@@ -52,10 +52,7 @@ const char *str_find(struct str s, const char *needle)
 
 const char *str_find_last(struct str s, char c)
 {
-    while (s.len--)
-        if (s.at[s.len] == c)
-            return s.at + s.len;
-    return NULL;
+    return s.len ? memrchr(s.at, c, s.len) : NULL;
 }
 
 bool str_has_any(struct str s, const char *const *needles)

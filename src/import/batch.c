@@ -70,12 +70,11 @@ static void parse_lines(struct line_parser *parser, struct str text, struct batc
     }
 }
 
-static void batch_begin(struct line_parser *parser, struct batch *batch)
+static void batch_begin(struct batch *batch)
 {
     arena_clear(&batch->trees);
-    batch->tasks.len = batch->updates.len = batch->series.len = batch->events.len = batch->tree_bytes = 0;
+    batch->tasks.len = batch->updates.len = batch->events.len = batch->tree_bytes = 0;
     batch->lines = batch->bad_lines = batch->deep_lines = batch->unplaced_events = 0;
-    task_parser_begin_batch(parser->tasks);
 }
 
 static void add_padding(struct buf *text)
@@ -85,7 +84,7 @@ static void add_padding(struct buf *text)
 
 void parse_chunk(struct line_parser *parser, struct chunk *chunk, struct batch *batch)
 {
-    batch_begin(parser, batch);
+    batch_begin(batch);
     add_padding(&chunk->bytes);
     struct str text = buf_str(&chunk->bytes);
     const char *first = memchr(text.at, '\n', text.len);
@@ -103,7 +102,7 @@ void parse_chunk(struct line_parser *parser, struct chunk *chunk, struct batch *
 
 void parse_one_line(struct line_parser *parser, struct buf *line, struct batch *batch)
 {
-    batch_begin(parser, batch);
+    batch_begin(batch);
     buf_char(line, '\n');
     add_padding(line);
     parser->borrow = true;

@@ -20,17 +20,10 @@ struct accumulator_value {
     enum value_kind kind;
 };
 
-/* An accumulator within one stage. The merge looks each up once a batch, not once an update. */
-struct series {
+struct task_update {
     int64_t accumulator_id;
     struct symbol *name;
-    uint32_t record; /* the merge's; NO_INDEX until then */
-};
-
-struct task_update {
-    int64_t value;
-    uint32_t series;
-    enum value_kind kind;
+    struct accumulator_value value;
 };
 
 enum { TASK_TEXT_COUNT = TASK_FIELD_COUNT - TASK_EXECUTOR };
@@ -41,7 +34,7 @@ struct task_event {
     int64_t stage_id, stage_attempt;
     struct symbol *texts[TASK_TEXT_COUNT];
     struct str failure;
-    struct task task; /* a TaskStart leaves the metrics unset */
+    struct task task; /* a TaskStart leaves the metrics, type and locality unset */
 };
 
 /* Any event but a task's. */
@@ -56,7 +49,7 @@ struct batch {
     size_t tree_bytes;
     VEC(struct task_event) tasks;
     VEC(struct task_update) updates;
-    VEC(struct series) series;
+
     VEC(struct rare_event) events;
 
     /* The pieces of lines at the chunk's ends. Without a line feed all of the chunk is `head`. */

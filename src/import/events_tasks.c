@@ -59,30 +59,35 @@ static bool close_task(struct importer *importer, int64_t id)
     return true;
 }
 
-/* An update whose series has no record yet, or whose value is not an integer. */
-static void resolve_series(struct importer *importer, struct series *series, enum value_kind kind, int64_t stage_id)
+/* An update whose record is not at hand, or whose value is no integer. False if it adds to no record. */
+static bool find_record(struct importer *importer, const struct task_update *update, int32_t stage_id,
+                        struct recent_record *recent)
 {
     struct accumulators *store = &importer->app->accumulators;
-    if (!series->name->metric_name.at)
-        series->name->metric_name = reported_metric_name(importer, series->name->text);
-    uint32_t accumulator = import_accumulator(importer, series->accumulator_id, series->name->metric_name);
-    store->all.at[accumulator].decimal |= kind == VALUE_DECIMAL;
-    if (kind == VALUE_INTEGER)
-        series->record = record_for(importer->app->arena, store, accumulator, (int32_t)stage_id);
+    if (!update->name->metric_name.at)
+        update->name->metric_name = reported_metric_name(importer, update->name->text);
+    uint32_t accumulator = import_accumulator(importer, update->accumulator_id, update->name->metric_name);
+    store->all.at[accumulator].decimal |= update->value.kind == VALUE_DECIMAL;
+    if (update->value.kind != VALUE_INTEGER)
+        return false;
+    *recent = (struct recent_record){update->accumulator_id, stage_id,
+                                     1 + record_for(importer->app->arena, store, accumulator, stage_id)};
+    return true;
 }
 
-static void add_updates(struct importer *importer, struct batch *batch, const struct task_event *event, uint32_t row)
+static void add_updates(struct importer *importer, const struct batch *batch, const struct task_event *event,
+                        uint32_t row)
 {
     struct app *app = importer->app;
-    const struct task_update *updates = batch->updates.at;
+    int32_t stage_id = (int32_t)event->stage_id;
     for (uint32_t i = event == batch->tasks.at ? 0 : event[-1].updates_end, end = event->updates_end; i < end; i++) {
-        struct series *series = &batch->series.at[updates[i].series];
-        if (UNLIKELY(series->record == NO_INDEX || updates[i].kind != VALUE_INTEGER)) {
-            resolve_series(importer, series, updates[i].kind, event->stage_id);
-            if (updates[i].kind != VALUE_INTEGER)
-                continue;
-        }
-        record_add(app->arena, &app->accumulators.records.at[series->record], row, updates[i].value);
+        const struct task_update *update = &batch->updates.at[i];
+        struct recent_record *recent = &importer->recent_records[update->accumulator_id & (RECENT_RECORDS - 1)];
+        bool at_hand = recent->accumulator_id == update->accumulator_id && recent->stage_id == stage_id &&
+                       recent->record_plus_one && update->value.kind == VALUE_INTEGER;
+        if (at_hand || find_record(importer, update, stage_id, recent))
+            record_add(app->arena, &app->accumulators.records.at[recent->record_plus_one - 1], row,
+                       update->value.number);
     }
 }
 

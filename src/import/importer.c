@@ -67,8 +67,11 @@ const struct event_kind *event_kind_find(struct str name)
 
 struct importer importer_new(struct arena *scratch, struct app *app, bool plan_texts)
 {
-    return (struct importer){
-        .app = app, .scratch = scratch, .per_event = arena_child(scratch), .plan_texts = plan_texts};
+    return (struct importer){.app = app,
+                             .scratch = scratch,
+                             .per_event = arena_child(scratch),
+                             .plan_texts = plan_texts,
+                             .recent_records = NEW_ARRAY(scratch, struct recent_record, RECENT_RECORDS)};
 }
 
 struct str keep_text(struct importer *importer, struct str text)

@@ -4,6 +4,14 @@
 #include "import/batch.h"
 #include "model/app.h"
 
+enum { RECENT_RECORDS = 2048 };
+
+struct recent_record {
+    int64_t accumulator_id;
+    int32_t stage_id;
+    uint32_t record_plus_one;
+};
+
 struct importer {
     struct app *app;
     struct arena *scratch;   /* lasts for the load */
@@ -13,7 +21,9 @@ struct importer {
 
     /* Indexes by id. A stage's key is the pair of id and attempt. */
     struct int_map jobs, stages, sqls, open_tasks;
-    struct int_map ended_tasks; /* bits, by task id / 32 */
+    struct int_map ended_tasks;           /* bits, by task id / 32 */
+    struct recent_record *recent_records; /* by the low bits of the accumulator id */
+    uint32_t recent_stage;
     struct str_set connect_sessions, connect_operations;
     struct str_set connect_tags;
     index_vec operation_of_tag;

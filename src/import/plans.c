@@ -72,7 +72,7 @@ static bool read_metric(struct importer *importer, const struct json *item, stru
         return false;
     metric->kind = kind_for(importer, str_or(event_text(importer, item, "name"), "N/A"),
                             str_or(event_text(importer, item, "metricType"), ""));
-    *int_map_put(importer->app->arena, &importer->app->plan_metric_kinds, metric->accumulator_id) = metric->kind->index;
+    *id_map_put(importer->app->arena, &importer->app->plan_metric_kinds, metric->accumulator_id) = metric->kind->index;
     return true;
 }
 

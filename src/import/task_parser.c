@@ -49,6 +49,8 @@ static const struct field fields[] = {{IN_EVENT, "Event", CONSTANT, 0},
                                       {IN_METRICS, "Output Metrics", GROUP, IN_OUTPUT},
                                       TASK_METRICS(AS_FIELD)};
 
+enum { FOLDED_PLACES = 256, RECENT_EXECUTORS = 128 };
+
 /* A line as two patterns, around a TaskEnd's list of accumulator updates. */
 struct layout {
     struct json_pattern before, after;
@@ -63,7 +65,8 @@ struct task_parser {
     struct update_parser *updates;
     struct layout layouts[2]; /* by is_end */
     struct layout draft;
-    struct symbol *recent[TASK_TEXT_COUNT];
+    bool varied[2][FOLDED_PLACES];                            /* by is_end, and a scalar's place in the line */
+    struct symbol *recent[RECENT_EXECUTORS][TASK_TEXT_COUNT]; /* an executor's tasks mostly repeat their texts */
     bool predict;
 };
 
@@ -73,11 +76,6 @@ struct task_parser *task_parser_new(struct arena *arena, struct json_parser *jso
     *parser = (struct task_parser){.arena = arena, .json = json, .symbols.arena = arena, .predict = predict};
     parser->updates = update_parser_new(arena, json, &parser->symbols);
     return parser;
-}
-
-void task_parser_begin_batch(struct task_parser *parser)
-{
-    update_parser_begin_batch(parser->updates);
 }
 
 static bool can_place(const union json_capture *values)
@@ -101,11 +99,15 @@ static struct task_event *add_event(struct task_parser *parser, const union json
     event->task.field[TASK_FLAGS] = values[SLOT_FAILED].number * TASK_FAILED +
                                     values[SLOT_KILLED].number * TASK_KILLED +
                                     values[SLOT_SPECULATIVE].number * TASK_SPECULATIVE;
-    for (int i = 0; i < TASK_TEXT_COUNT; i++) {
+    size_t executor = 0;
+    EACH (c, values[TASK_EXECUTOR].text)
+        executor = executor * 10 + (uint8_t)*c;
+    struct symbol **recent = parser->recent[executor % RECENT_EXECUTORS];
+    for (int i = 0; i < (is_end ? TASK_TEXT_COUNT : TASK_TYPE - TASK_EXECUTOR); i++) {
         struct str text = values[TASK_EXECUTOR + i].text;
-        if (!parser->recent[i] || !str_equal(parser->recent[i]->text, text))
-            parser->recent[i] = symbol_for(&parser->symbols, text);
-        event->texts[i] = parser->recent[i];
+        if (!recent[i] || !str_equal(recent[i]->text, text))
+            recent[i] = symbol_for(&parser->symbols, text);
+        event->texts[i] = recent[i];
     }
     return event;
 }
@@ -117,7 +119,7 @@ static const char *match_layout(struct task_parser *parser, bool is_end, const c
         return NULL;
     size_t updates_before = batch->updates.len;
     if (layout->has_updates) {
-        at = updates_parse_predicted(parser->updates, at, layout->values[SLOT_STAGE_ID].number, batch);
+        at = updates_parse_predicted(parser->updates, at, batch);
         at = at ? json_match(&layout->after, at, layout->values, parser->json) : NULL;
     }
     if (!at || *(at = json_skip_blanks(at)) != '\n' || !can_place(layout->values)) {
@@ -143,6 +145,7 @@ struct walk {
     bool is_end;
     bool learnable;
     bool seen[SLOT_COUNT];
+    size_t scalars;
 };
 
 static const struct field *find_field(enum task_group group, const struct json *key)
@@ -159,6 +162,19 @@ static bool is_plain_integer(const struct json *value)
     return value->type == JSON_NUMBER && str_to_int((struct str){value->at, value->len}) != NONE;
 }
 
+/* Half of a task's values are 0 or false in every line. Such a value stays literal text until a line has another. */
+static void learn_hole(struct walk *walk, const struct json *value, enum json_hole hole, unsigned slot)
+{
+    bool *varied = walk->scalars < FOLDED_PLACES ? &walk->parser->varied[walk->is_end][walk->scalars++] : NULL;
+    bool blank =
+        value->type != JSON_STRING && str_is_any((struct str){value->at, value->len}, WORDS("0", "false", "[]"));
+    if (varied && blank && !*varied)
+        return;
+    if (varied)
+        *varied = true;
+    json_pattern_hole(walk->pattern, value, hole, slot);
+}
+
 /* A value that is not read still needs holes, and one for each scalar is quicker than one for the whole. */
 static void learn_unused(struct walk *walk, const struct json *value, bool open_objects)
 {
@@ -167,7 +183,7 @@ static void learn_unused(struct walk *walk, const struct json *value, bool open_
             learn_unused(walk, key + 1, false);
         return;
     }
-    json_pattern_hole(walk->pattern, value, is_plain_integer(value) ? HOLE_INTEGER : HOLE_ANY, SLOT_UNUSED);
+    learn_hole(walk, value, is_plain_integer(value) ? HOLE_INTEGER : HOLE_ANY, SLOT_UNUSED);
 }
 
 /* A value of the wrong type is left at its default. Such lines, and ones that repeat a key, are not learned. */
@@ -186,15 +202,14 @@ static void read_scalar(struct walk *walk, const struct field *field, const stru
         plain = value->type == JSON_TRUE || value->type == JSON_FALSE;
     }
     static const enum json_hole holes[] = {[NUMBER] = HOLE_INTEGER, [TEXT] = HOLE_TEXT, [BOOLEAN] = HOLE_BOOLEAN};
-    json_pattern_hole(walk->pattern, value, holes[field->type], field->target);
+    learn_hole(walk, value, holes[field->type], field->target);
     walk->learnable &= plain && !walk->seen[field->target];
     walk->seen[field->target] = true;
 }
 
 static void read_update_list(struct walk *walk, const struct json *list)
 {
-    /* The predicted path needs the stage before it meets the updates. */
-    walk->learnable &= !walk->updates && walk->seen[SLOT_STAGE_ID];
+    walk->learnable &= !walk->updates;
     walk->updates = list;
     json_pattern_end(walk->pattern, list->at + 1);
     walk->pattern = &walk->parser->draft.after;

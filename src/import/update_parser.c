@@ -68,26 +68,22 @@ enum { ENTRY_PLACES = 4096 };
 
 /* One accumulator's item in the list. */
 struct entry {
-    struct json_pattern pattern;
-    struct entry *next; /* what followed it last time */
+    struct json_link link;
     int64_t id;
-    bool plain; /* both readings are integers, as nearly all are */
+
     struct reading {
         enum json_hole hole; /* HOLE_END if it is literal or absent; then it is `constant` */
         struct accumulator_value constant;
     } readings[READING_COUNT];
     struct symbol *name;
-    uint64_t batch_serial; /* with the stage, what `series` is good for */
-    int64_t stage_id;
-    uint32_t series;
 };
 
 struct update_parser {
     struct arena *arena;
     struct json_parser *json;
     struct symbols *symbols;
-    uint64_t batch_serial;
-    struct entry *first;
+
+    struct json_link *first;
     struct entry *places[ENTRY_PLACES];
 };
 
@@ -100,26 +96,10 @@ struct update_parser *update_parser_new(struct arena *arena, struct json_parser 
     return parser;
 }
 
-void update_parser_begin_batch(struct update_parser *parser)
-{
-    parser->batch_serial++;
-}
-
-static uint32_t add_series(struct batch *batch, int64_t id, struct symbol *name)
-{
-    vec_push(&batch->vectors, &batch->series, (struct series){id, name, NO_INDEX});
-    return (uint32_t)batch->series.len - 1;
-}
-
 /* The running total is not kept, but a fraction in it marks the accumulator. */
 static struct accumulator_value combine(struct accumulator_value update, struct accumulator_value total)
 {
     return total.kind == VALUE_DECIMAL ? total : update;
-}
-
-static void add_update(struct batch *batch, uint32_t series, struct accumulator_value value)
-{
-    vec_push(&batch->vectors, &batch->updates, (struct task_update){value.number, series, value.kind});
 }
 
 static struct symbol *name_of(struct update_parser *parser, const struct json *item, struct batch *batch)
@@ -138,7 +118,8 @@ void updates_parse_tree(struct update_parser *parser, const struct json *list, s
     EACH_ITEM (item, list) {
         int64_t id = json_get_int(item, "ID");
         if (id != NONE)
-            add_update(batch, add_series(batch, id, name_of(parser, item, batch)), update_of(item, batch));
+            vec_push(&batch->vectors, &batch->updates,
+                     (struct task_update){id, name_of(parser, item, batch), update_of(item, batch)});
     }
 }
 
@@ -161,21 +142,22 @@ static struct entry *learn_entry(struct update_parser *parser, const struct json
     struct entry *entry = *place;
     entry->id = id;
     entry->name = name_of(parser, item, batch);
-    entry->batch_serial = 0;
+
     const struct json *values[READING_COUNT] = {json_get(item, "Update"), json_get(item, "Value")};
     int leftmost = values[UPDATE] && values[VALUE] && values[VALUE] < values[UPDATE] ? VALUE : UPDATE;
-    json_pattern_begin(&entry->pattern, parser->arena, item->at);
+    json_pattern_begin(&entry->link.pattern, parser->arena, item->at);
     for (int i = 0; i < READING_COUNT; i++) {
         unsigned which = (unsigned)(i ^ leftmost);
         struct reading *reading = &entry->readings[which];
         *reading = (struct reading){.hole = values[which] ? hole_for(values[which]) : HOLE_END};
         if (reading->hole != HOLE_END)
-            json_pattern_hole(&entry->pattern, values[which], reading->hole, which);
+            json_pattern_hole(&entry->link.pattern, values[which], reading->hole, which);
         else
             reading->constant = accumulator_value_of(&batch->trees, values[which]);
     }
-    json_pattern_end(&entry->pattern, item->at + item->len);
-    entry->plain = entry->readings[UPDATE].hole == HOLE_INTEGER && entry->readings[VALUE].hole == HOLE_INTEGER;
+    json_pattern_end(&entry->link.pattern, item->at + item->len);
+    entry->link.two_integers = leftmost == UPDATE && entry->readings[UPDATE].hole == HOLE_INTEGER &&
+                               entry->readings[VALUE].hole == HOLE_INTEGER;
     return entry;
 }
 
@@ -191,12 +173,9 @@ ALWAYS_INLINE const char *match_entry(struct update_parser *parser, const struct
                                       struct accumulator_value *value)
 {
     union json_capture captures[READING_COUNT];
-    if (!entry || !(at = json_match(&entry->pattern, at, captures, parser->json)))
+    if (!entry || !(at = json_match(&entry->link.pattern, at, captures, parser->json)))
         return NULL;
-    if (entry->plain) {
-        *value = (struct accumulator_value){captures[UPDATE].number, VALUE_INTEGER};
-        return at;
-    }
+
     struct accumulator_value total;
     if (!read_capture(&entry->readings[UPDATE], captures[UPDATE], value) ||
         !read_capture(&entry->readings[VALUE], captures[VALUE], &total))
@@ -233,33 +212,40 @@ static const char *parse_surprise(struct update_parser *parser, const char *at, 
     return end;
 }
 
-const char *updates_parse_predicted(struct update_parser *parser, const char *at, int64_t stage_id, struct batch *batch)
+/* Nearly all items are two integers, and come as expected. */
+static void extend_run(struct update_parser *parser, struct json_run *run, struct batch *batch)
+{
+    struct json_run_item items[256];
+    size_t count = parser->json->kernels->match_run(run, items, COUNT_OF(items));
+    vec_reserve(&batch->vectors, &batch->updates, count);
+    for (size_t i = 0, first = batch->updates.len; i < count; i++) {
+        const struct entry *entry = (const struct entry *)items[i].link;
+        batch->updates.at[first + i] =
+            (struct task_update){entry->id, entry->name, {items[i].first_integer, VALUE_INTEGER}};
+    }
+    batch->updates.len += count;
+}
+
+const char *updates_parse_predicted(struct update_parser *parser, const char *at, struct batch *batch)
 {
     at = json_skip_blanks(at);
     if (*at == ']')
         return at;
-    for (struct entry **expected = &parser->first;;) {
-        struct entry *entry = *expected;
+    for (struct json_link **expected = &parser->first;;) {
+        struct entry *entry = (struct entry *)*expected;
         struct accumulator_value value;
         const char *end = match_entry(parser, entry, at, &value);
-        if (UNLIKELY(!end)) {
+        if (!end) {
             end = parse_surprise(parser, at, &entry, &value, batch);
-            *expected = entry;
             if (!end || !entry) /* the general path has the last word on odd items */
                 return NULL;
+            *expected = &entry->link;
         }
-        if (entry->batch_serial != parser->batch_serial || entry->stage_id != stage_id) {
-            entry->batch_serial = parser->batch_serial;
-            entry->stage_id = stage_id;
-            entry->series = add_series(batch, entry->id, entry->name);
-        }
-        add_update(batch, entry->series, value);
-        expected = &entry->next;
-        if (memcmp(end, ",{", 2) == 0) {
-            at = end + 1;
-            continue;
-        }
-        at = json_skip_blanks(end);
+        vec_push(&batch->vectors, &batch->updates, (struct task_update){entry->id, entry->name, value});
+        struct json_run run = {&entry->link, end};
+        extend_run(parser, &run, batch);
+        expected = &run.last->next;
+        at = json_skip_blanks(run.end);
         if (*at != ',')
             return *at == ']' ? at : NULL;
         at = json_skip_blanks(at + 1);

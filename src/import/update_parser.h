@@ -15,12 +15,10 @@ struct symbols {
 struct symbol *symbol_for(struct symbols *symbols, struct str text);
 
 struct update_parser *update_parser_new(struct arena *arena, struct json_parser *json, struct symbols *symbols);
-void update_parser_begin_batch(struct update_parser *parser);
 
 /* `at` is behind the list's `[`. Adds the updates and gives the place of the `]`, or NULL if that is no JSON list.
  * Overwrites the JSON parser's tree. */
-const char *updates_parse_predicted(struct update_parser *parser, const char *at, int64_t stage_id,
-                                    struct batch *batch);
+const char *updates_parse_predicted(struct update_parser *parser, const char *at, struct batch *batch);
 void updates_parse_tree(struct update_parser *parser, const struct json *list, struct batch *batch);
 
 /* An `Update` or `Value`: an integer, `H:MM:SS.fraction` as milliseconds, or `1.5GB (N bytes)` as N. */

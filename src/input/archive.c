@@ -1,5 +1,7 @@
 #include "input/archive.h"
 
+#include "base/library.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <zip.h>
@@ -7,7 +9,18 @@
 /* Reading the directory again for each member would be quadratic, so an archive with more members stays open. */
 enum { REOPEN_UP_TO_MEMBERS = 64 };
 
+#define ZIP_FUNCTIONS(X) \
+    X(zip_error_init) \
+    X(zip_error_fini) \
+    X(zip_error_code_zip) \
+    X(zip_error_strerror) X(zip_source_file_create) X(zip_source_filep_create) X(zip_source_free) \
+        X(zip_open_from_source) X(zip_discard) X(zip_get_num_entries) X(zip_stat_index) X(zip_fopen_index) \
+            X(zip_fread) X(zip_fclose) X(zip_strerror)
+
 struct archive {
+    struct {
+        ZIP_FUNCTIONS(AS_FUNCTION_POINTER)
+    } lib;
     const char *path; /* NULL if spooled */
     FILE *spool;      /* until libzip owns it */
     VEC(struct archive_member) members;
@@ -20,20 +33,20 @@ static bool hold(struct archive *archive, struct error *err)
 {
     if (!archive->zip) {
         zip_error_t why;
-        zip_error_init(&why);
-        zip_source_t *file = archive->path ? zip_source_file_create(archive->path, 0, -1, &why)
-                                           : zip_source_filep_create(archive->spool, 0, -1, &why);
+        archive->lib.zip_error_init(&why);
+        zip_source_t *file = archive->path ? archive->lib.zip_source_file_create(archive->path, 0, -1, &why)
+                                           : archive->lib.zip_source_filep_create(archive->spool, 0, -1, &why);
         if (file) {
             archive->spool = NULL;
-            archive->zip = zip_open_from_source(file, ZIP_RDONLY, &why);
+            archive->zip = archive->lib.zip_open_from_source(file, ZIP_RDONLY, &why);
         }
         if (!archive->zip) {
-            bool cut = zip_error_code_zip(&why) == ZIP_ER_NOZIP;
+            bool cut = archive->lib.zip_error_code_zip(&why) == ZIP_ER_NOZIP;
             fail(err, "is a zip that cannot be read: %s",
-                 cut ? "its end is missing; download it again" : zip_error_strerror(&why));
-            zip_source_free(file);
+                 cut ? "its end is missing; download it again" : archive->lib.zip_error_strerror(&why));
+            archive->lib.zip_source_free(file);
         }
-        zip_error_fini(&why);
+        archive->lib.zip_error_fini(&why);
     }
     archive->users += archive->zip != NULL;
     return archive->zip != NULL;
@@ -42,7 +55,7 @@ static bool hold(struct archive *archive, struct error *err)
 static void let_go(struct archive *archive)
 {
     if (--archive->users == 0 && archive->path && archive->members.len <= REOPEN_UP_TO_MEMBERS) {
-        zip_discard(archive->zip);
+        archive->lib.zip_discard(archive->zip);
         archive->zip = NULL;
     }
 }
@@ -51,7 +64,7 @@ static void archive_close(void *memory)
 {
     struct archive *archive = memory;
     if (archive->zip)
-        zip_discard(archive->zip);
+        archive->lib.zip_discard(archive->zip);
     if (archive->spool)
         fclose(archive->spool);
     pthread_mutex_destroy(&archive->lock);
@@ -66,13 +79,13 @@ static struct archive *archive_new(struct arena *arena)
 
 static bool list_members(struct arena *arena, struct archive *archive, struct error *err)
 {
-    if (!hold(archive, err))
+    if (!LOAD_LIBRARY(ZIP_LIBRARY, ZIP_FUNCTIONS, &archive->lib, err) || !hold(archive, err))
         return false;
-    int64_t count = zip_get_num_entries(archive->zip, 0);
+    int64_t count = archive->lib.zip_get_num_entries(archive->zip, 0);
     for (int64_t i = 0; i < count && count <= MOST_ZIP_MEMBERS; i++) {
         zip_stat_t status;
         struct archive_member member = {STR(""), 0};
-        if (zip_stat_index(archive->zip, (zip_uint64_t)i, 0, &status) == 0)
+        if (archive->lib.zip_stat_index(archive->zip, (zip_uint64_t)i, 0, &status) == 0)
             member = (struct archive_member){str_copy(arena, str_of(status.name)), (int64_t)status.size};
         vec_push(arena, &archive->members, member);
     }
@@ -131,7 +144,7 @@ static bool member_next(struct source *source, struct chunk *chunk, size_t want,
     struct member_source *member = (struct member_source *)source;
     char *into = buf_room(&chunk->bytes, want);
     pthread_mutex_lock(&member->archive->lock);
-    int64_t got = zip_fread(member->file, into, want);
+    int64_t got = member->archive->lib.zip_fread(member->file, into, want);
     pthread_mutex_unlock(&member->archive->lock);
     chunk->last = got <= 0;
     if (got < 0) {
@@ -152,7 +165,7 @@ static void member_close(void *memory)
         return;
     pthread_mutex_lock(&member->archive->lock);
     if (member->file)
-        zip_fclose(member->file);
+        member->archive->lib.zip_fclose(member->file);
     let_go(member->archive);
     pthread_mutex_unlock(&member->archive->lock);
 }
@@ -165,9 +178,10 @@ struct source *archive_read(struct arena *arena, struct archive *archive, size_t
     pthread_mutex_lock(&archive->lock);
     if (hold(archive, err)) {
         member->archive = archive;
-        member->file = zip_fopen_index(archive->zip, index, 0);
+        member->file = archive->lib.zip_fopen_index(archive->zip, index, 0);
         if (!member->file)
-            fail(err, "cannot read %s in the zip: %s", archive->members.at[index].name.at, zip_strerror(archive->zip));
+            fail(err, "cannot read %s in the zip: %s", archive->members.at[index].name.at,
+                 archive->lib.zip_strerror(archive->zip));
     }
     pthread_mutex_unlock(&archive->lock);
     return member->file ? &member->source : NULL;

@@ -2,6 +2,8 @@
  * chunk_fill() decodes. */
 #include "input/codec.h"
 
+#include "base/library.h"
+
 #include <lz4.h>
 #include <lzf.h>
 #include <snappy-c.h>
@@ -10,11 +12,16 @@
 
 enum { LONGEST_HEADER = 21, LARGEST_BLOCK = 32 << 20, LZ4_CHECKSUM_SEED = (int)0x9747B28C };
 
+#define SNAPPY_FUNCTIONS(X) X(snappy_uncompress) X(snappy_uncompressed_length) X(snappy_max_compressed_length)
+
 struct block_codec {
     /* Reads a header from LONGEST_HEADER bytes, zeros past the input's end. Gives its length, or 0 if it is none. */
     size_t (*header)(const uint8_t *at, struct packed_block *block);
     bool (*decode)(const struct packed_block *block, const char *packed, char *plain);
     bool has_end_marker; /* an empty block */
+    struct {
+        SNAPPY_FUNCTIONS(AS_FUNCTION_POINTER)
+    } lib;
 };
 
 static uint32_t little_endian(const uint8_t *at)
@@ -57,16 +64,20 @@ static size_t snappy_header(const uint8_t *at, struct packed_block *block)
         return 16;
     size_t plain_bytes = 0;
     block->packed_bytes = big_endian(at, 4);
-    if (snappy_uncompressed_length((const char *)at + 4, 5, &plain_bytes) != SNAPPY_OK || plain_bytes > LARGEST_BLOCK)
+    if (block->codec->lib.snappy_uncompressed_length((const char *)at + 4, 5, &plain_bytes) != SNAPPY_OK ||
+        plain_bytes > LARGEST_BLOCK)
         return 0;
     block->plain_bytes = (uint32_t)plain_bytes;
-    return block->packed_bytes && block->packed_bytes <= snappy_max_compressed_length(plain_bytes) ? 4 : 0;
+    return block->packed_bytes && block->packed_bytes <= block->codec->lib.snappy_max_compressed_length(plain_bytes)
+               ? 4
+               : 0;
 }
 
 static bool snappy_decode(const struct packed_block *block, const char *packed, char *plain)
 {
     size_t room = block->plain_bytes;
-    return snappy_uncompress(packed, block->packed_bytes, plain, &room) == SNAPPY_OK && room == block->plain_bytes;
+    return block->codec->lib.snappy_uncompress(packed, block->packed_bytes, plain, &room) == SNAPPY_OK &&
+           room == block->plain_bytes;
 }
 
 static size_t lzf_header(const uint8_t *at, struct packed_block *block)
@@ -109,7 +120,7 @@ static bool fill_from_blocks(struct chunk *chunk, struct error *err)
 struct block_source {
     struct source source;
     struct reader *packed;
-    const struct block_codec *codec;
+    struct block_codec codec;
     bool lost;  /* looking for a sound block after a bad header */
     bool whole; /* the stream could end here */
 };
@@ -118,14 +129,14 @@ struct block_source {
 static bool take_block(struct block_source *blocks, struct chunk *chunk, size_t *total, struct error *err)
 {
     struct arena *arena = chunk->bytes.arena;
-    struct packed_block block = {.codec = blocks->codec, .offset = blocks->packed->offset};
+    struct packed_block block = {.codec = &blocks->codec, .offset = blocks->packed->offset};
     uint8_t header[LONGEST_HEADER] = {0};
     struct str bytes;
     if (!reader_peek(blocks->packed, sizeof header, &bytes, err))
         return false;
     if (bytes.len)
         memcpy(header, bytes.at, MIN(bytes.len, sizeof header));
-    size_t header_bytes = blocks->codec->header(header, &block), all_bytes = header_bytes + block.packed_bytes;
+    size_t header_bytes = blocks->codec.header(header, &block), all_bytes = header_bytes + block.packed_bytes;
     if (header_bytes && !reader_peek(blocks->packed, all_bytes, &bytes, err))
         return false;
     bool complete = header_bytes && bytes.len >= all_bytes;
@@ -143,7 +154,7 @@ static bool take_block(struct block_source *blocks, struct chunk *chunk, size_t 
         return true;
     }
     blocks->lost = false;
-    blocks->whole = !blocks->codec->has_end_marker || !block.plain_bytes;
+    blocks->whole = !blocks->codec.has_end_marker || !block.plain_bytes;
     if (block.plain_bytes) {
         vec_push(arena, &chunk->blocks, block);
         vec_reserve(arena, &chunk->packed, block.packed_bytes + 1);
@@ -166,7 +177,7 @@ static bool blocks_next(struct source *source, struct chunk *chunk, size_t want,
     return true;
 }
 
-static struct source *block_source(struct arena *arena, struct reader *packed, const struct block_codec *codec)
+static struct source *block_source(struct arena *arena, struct reader *packed, struct block_codec codec)
 {
     struct block_source *blocks = NEW(arena, struct block_source);
     *blocks = (struct block_source){.source = {blocks_next}, .packed = packed, .codec = codec};
@@ -175,18 +186,25 @@ static struct source *block_source(struct arena *arena, struct reader *packed, c
 
 struct source *lz4_source(struct arena *arena, struct reader *packed)
 {
-    static const struct block_codec lz4 = {lz4_header, lz4_decode, true};
-    return block_source(arena, packed, &lz4);
+    return block_source(arena, packed, (struct block_codec){lz4_header, lz4_decode, true});
+}
+
+static bool snappy_next(struct source *source, struct chunk *chunk, size_t want, struct error *err)
+{
+    struct block_source *blocks = (struct block_source *)source;
+    return (blocks->codec.lib.snappy_uncompress ||
+            LOAD_LIBRARY(SNAPPY_LIBRARY, SNAPPY_FUNCTIONS, &blocks->codec.lib, err)) &&
+           blocks_next(source, chunk, want, err);
 }
 
 struct source *snappy_source(struct arena *arena, struct reader *packed)
 {
-    static const struct block_codec snappy = {snappy_header, snappy_decode, false};
-    return block_source(arena, packed, &snappy);
+    struct source *source = block_source(arena, packed, (struct block_codec){snappy_header, snappy_decode, false});
+    source->next = snappy_next;
+    return source;
 }
 
 struct source *lzf_source(struct arena *arena, struct reader *packed)
 {
-    static const struct block_codec lzf = {lzf_header, lzf_decode, false};
-    return block_source(arena, packed, &lzf);
+    return block_source(arena, packed, (struct block_codec){lzf_header, lzf_decode, false});
 }

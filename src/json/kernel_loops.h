@@ -1,8 +1,9 @@
-/* The bodies of `scan` and `match`. Each kernels_*.c includes this after it has defined:
+/* The bodies of `scan`, `match` and `match_run`. Each kernels_*.c includes this after it has defined:
  *   KERNEL                  the attribute that selects its instruction set
  *   VECTOR_BYTES            how many bytes these two look at, and what they give when they find nothing:
  *   first_difference(a, b)  the first position at which two texts differ
  *   first_special(at)       the first quote, backslash, control character or byte beyond ASCII
+ * and read_digits(at, &value), which counts up to 16 leading digits and gives their value.
  * No loop passes a line feed or NUL, so none reads further than JSON_PADDING past the text. */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read with the first byte lowest");
@@ -124,43 +125,11 @@ KERNEL ALWAYS_INLINE bool literal_matches(const char *at, const char *literal, s
     return first_difference(at, literal) >= len;
 }
 
-/* Of the next eight bytes: how many are digits, and in *digits each byte less '0'. */
-KERNEL ALWAYS_INLINE unsigned leading_digits(const char *at, uint64_t *digits)
-{
-    memcpy(digits, at, sizeof *digits);
-    *digits ^= 0x3030303030303030;
-    uint64_t others = ((*digits + 0x7676767676767676) | *digits) & 0x8080808080808080;
-    return others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-}
-
-/* The value of the first 1 to 8 digits: pairs, then fours, then all, by three multiplications. */
-KERNEL ALWAYS_INLINE int64_t digits_value(uint64_t digits, unsigned count)
-{
-    digits <<= 8 * (8 - count) & 63;
-    digits = (digits * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
-    digits = (digits * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
-    return (int64_t)(digits * (1 + (10000ULL << 32)) >> 32);
-}
-
 KERNEL ALWAYS_INLINE const char *match_integer(const char *at, int64_t *value)
 {
-    static const int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    uint64_t digits;
-    unsigned count = leading_digits(at, &digits);
-    if (count == 1) { /* most values are 0, and a predicted branch lets the next step start early */
-        *value = (int64_t)(digits & 0xFF);
-        return at + 1;
-    }
-    if (count) {
-        *value = digits_value(digits, count);
-        if (count < 8)
-            return at + count;
-        count = leading_digits(at + 8, &digits);
-        if (count)
-            *value = *value * powers[count] + digits_value(digits, count);
-        if (count < 8)
-            return at + 8 + count;
-    }
+    unsigned count = read_digits(at, value);
+    if (count && count < 16)
+        return at + count;
     const char *end = skip_digits(at + (*at == '-'));
     *value = end ? str_to_int(str_between(at, end)) : NONE;
     return *value == NONE ? NULL : end;
@@ -194,4 +163,30 @@ KERNEL static const char *match(const struct json_pattern *pattern, const char *
         if (UNLIKELY(!at))
             return NULL;
     }
+}
+
+KERNEL static size_t match_run(struct json_run *run, struct json_run_item *items, size_t room)
+{
+    struct json_link *link = run->last;
+    const char *end = run->end;
+    size_t count = 0;
+    for (struct json_link *next; count < room && *end == ',' && (next = link->next) && next->two_integers;
+         link = next) {
+        const struct json_step *steps = next->pattern.steps.at;
+        const char *literal = next->pattern.literals.at, *at = next_token(end + 1);
+        int64_t values[2];
+        for (int i = 0; i < 2; i++) {
+            if (!literal_matches(at, literal, steps[i].literal_bytes) ||
+                !(at = match_integer(at + steps[i].literal_bytes, &values[i])))
+                goto stop;
+            literal += steps[i].literal_bytes;
+        }
+        if (!literal_matches(at, literal, steps[2].literal_bytes))
+            break;
+        end = at + steps[2].literal_bytes;
+        items[count++] = (struct json_run_item){next, values[0]};
+    }
+stop:
+    *run = (struct json_run){link, end};
+    return count;
 }

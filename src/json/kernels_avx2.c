@@ -25,13 +25,14 @@ KERNEL ALWAYS_INLINE unsigned first_special(const char *at)
     return _tzcnt_u32((unsigned)_mm256_movemask_epi8(_mm256_or_si256(_mm256_or_si256(quote, escape), control_or_high)));
 }
 
+#include "json/digits_x86.h"
 #include "json/kernel_loops.h"
 #endif
 
 const struct json_kernels *json_kernels_avx2(void)
 {
 #ifdef __x86_64__
-    static const struct json_kernels kernels = {"avx2", scan, match};
+    static const struct json_kernels kernels = {"avx2", scan, match, match_run};
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
         return &kernels;
 #endif

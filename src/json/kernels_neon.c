@@ -26,13 +26,14 @@ ALWAYS_INLINE unsigned first_special(const char *at)
         vorrq_u8(vorrq_u8(vceqq_u8(bytes, vdupq_n_u8('"')), vceqq_u8(bytes, vdupq_n_u8('\\'))), control_or_high));
 }
 
+#include "json/digits_portable.h"
 #include "json/kernel_loops.h"
 #endif
 
 const struct json_kernels *json_kernels_neon(void)
 {
 #ifdef __aarch64__
-    static const struct json_kernels kernels = {"neon", scan, match};
+    static const struct json_kernels kernels = {"neon", scan, match, match_run};
     return &kernels;
 #else
     return NULL;

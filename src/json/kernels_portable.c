@@ -29,10 +29,11 @@ ALWAYS_INLINE unsigned first_special(const char *at)
     return first_set_byte(marks & ones * 0x80);
 }
 
+#include "json/digits_portable.h"
 #include "json/kernel_loops.h"
 
 const struct json_kernels *json_kernels_portable(void)
 {
-    static const struct json_kernels kernels = {"portable", scan, match};
+    static const struct json_kernels kernels = {"portable", scan, match, match_run};
     return &kernels;
 }

@@ -43,3 +43,20 @@ static inline const char *json_match(const struct json_pattern *pattern, const c
 {
     return parser->kernels->match(pattern, text, captures, parser);
 }
+
+/* The items of a list can each have a pattern, linked in the order last seen. A run reads such items in one call. */
+struct json_link {
+    struct json_pattern pattern;
+    struct json_link *next;
+    bool two_integers; /* its holes are just those; a run stops at any other */
+};
+
+struct json_run {
+    struct json_link *last; /* the item that was read last, */
+    const char *end;        /* and the end of its text */
+};
+
+struct json_run_item {
+    const struct json_link *link;
+    int64_t first_integer;
+};

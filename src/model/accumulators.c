@@ -4,12 +4,12 @@ enum { FIRST_BLOCK_BYTES = 24, LARGEST_BLOCK_BYTES = 768 };
 
 uint32_t accumulator_for(struct arena *arena, struct accumulators *store, int64_t id, struct str name)
 {
-    int64_t *index = int_map_put(arena, &store->by_id, id);
-    if (*index == NONE) {
-        *index = (int64_t)store->all.len;
+    uint32_t *index = id_map_put(arena, &store->by_id, id);
+    if (*index == NO_INDEX) {
+        *index = (uint32_t)store->all.len;
         vec_push(arena, &store->all, (struct accumulator){.id = id, .name = name, .first_record = NO_INDEX});
     }
-    return (uint32_t)*index;
+    return *index;
 }
 
 uint32_t record_for(struct arena *arena, struct accumulators *store, uint32_t accumulator, int32_t stage_id)
@@ -78,8 +78,8 @@ void accumulators_finish(struct arena *arena, struct accumulators *store)
 
 const struct accumulator *accumulator_find(const struct accumulators *store, int64_t id)
 {
-    int64_t index = int_map_get(&store->by_id, id);
-    return index == NONE ? NULL : &store->all.at[index];
+    uint32_t index = id_map_get(&store->by_id, id);
+    return index == NO_INDEX ? NULL : &store->all.at[index];
 }
 
 index_vec accumulator_records(const struct accumulators *store, const struct accumulator *accumulator)

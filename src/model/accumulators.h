@@ -35,7 +35,7 @@ typedef VEC(struct record) record_vec;
 
 struct accumulators {
     VEC(struct accumulator) all;
-    struct int_map by_id;
+    struct id_map by_id;
     record_vec records;       /* when finished: by stage, then accumulator id */
     struct int_map record_of; /* until finished, for accumulators of several stages */
     index_vec by_accumulator; /* record indexes, by accumulator and then stage */

@@ -144,7 +144,7 @@ struct app {
     VEC(struct task_failure) failures; /* in log order */
     VEC(struct open_task) open_tasks;  /* by id */
     struct accumulators accumulators;
-    struct int_map plan_metric_kinds; /* accumulator id to index in `metric_kinds`, from every plan version */
+    struct id_map plan_metric_kinds; /* accumulator id to index in `metric_kinds`, from every plan version */
     VEC(const struct metric_kind *) metric_kinds;
 
     VEC(struct connect_session) connect_sessions;
@@ -175,8 +175,8 @@ static inline struct str app_property(const struct app *app, const char *key)
 /* How a plan defines the accumulator, or NULL if none does. */
 static inline const struct metric_kind *app_metric_kind(const struct app *app, int64_t accumulator_id)
 {
-    int64_t index = int_map_get(&app->plan_metric_kinds, accumulator_id);
-    return index == NONE ? NULL : app->metric_kinds.at[index];
+    uint32_t index = id_map_get(&app->plan_metric_kinds, accumulator_id);
+    return index == NO_INDEX ? NULL : app->metric_kinds.at[index];
 }
 
 static inline int64_t app_duration(const struct app *app)

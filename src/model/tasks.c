@@ -5,18 +5,16 @@ const struct task_metric task_metrics[TASK_METRIC_COUNT] = {TASK_METRICS(AS_METR
 
 static void pack_block(struct arena *arena, struct tasks *tasks)
 {
-    struct task least = tasks->unpacked.at[0], most = least;
-    EACH (task, tasks->unpacked) {
-        for (int f = 0; f < TASK_FIELD_COUNT; f++) {
-            least.field[f] = MIN(least.field[f], task->field[f]);
-            most.field[f] = MAX(most.field[f], task->field[f]);
-        }
-    }
+    struct task first = tasks->unpacked.at[0], differing = {{0}};
+    EACH (task, tasks->unpacked)
+        for (int f = 0; f < TASK_FIELD_COUNT; f++)
+            differing.field[f] |= task->field[f] ^ first.field[f];
     struct packed_column columns[TASK_FIELD_COUNT];
     uint32_t bytes = 0;
     for (int f = 0; f < TASK_FIELD_COUNT; f++) {
-        columns[f] =
-            (struct packed_column){least.field[f], bytes, narrow_width((uint64_t)(most.field[f] - least.field[f]))};
+        uint32_t width = narrow_width((uint64_t)differing.field[f]);
+        int64_t low_bytes = (int64_t)load_narrow((const uint8_t *)&first.field[f], width);
+        columns[f] = (struct packed_column){first.field[f] - low_bytes, bytes, width};
         bytes += columns[f].width * (uint32_t)tasks->unpacked.len;
     }
     struct task_block *block = arena_alloc(arena, sizeof *block + bytes + sizeof(uint64_t));
@@ -27,8 +25,7 @@ static void pack_block(struct arena *arena, struct tasks *tasks)
             continue;
         uint8_t *cell = block->bytes + columns[f].offset;
         EACH (task, tasks->unpacked) { /* each store's spare bytes are overwritten by the next */
-            int64_t excess = task->field[f] - columns[f].least;
-            memcpy(cell, &excess, sizeof excess);
+            memcpy(cell, &task->field[f], sizeof(int64_t));
             cell += columns[f].width;
         }
     }
@@ -65,6 +62,6 @@ void tasks_gather(const struct tasks *tasks, index_vec rows, enum task_field fie
         struct packed_column column = block->columns[field];
         const uint8_t *cells = block->bytes + column.offset;
         for (size_t row; i < rows.len && (row = rows.at[i] - first) < TASK_BLOCK_ROWS; i++)
-            values[i] = column.least + (int64_t)load_narrow(cells + row * column.width, column.width);
+            values[i] = column.shared + (int64_t)load_narrow(cells + row * column.width, column.width);
     }
 }

@@ -85,10 +85,10 @@ struct task {
 
 enum { TASK_BLOCK_ROWS = 256 };
 
-/* In each block a column is its least value, and each row's excess over that in as few bytes as the largest needs. */
+/* In each block a column keeps the high bytes that all rows share once, and only the low ones for each row. */
 struct task_block {
     struct packed_column {
-        int64_t least;
+        int64_t shared;
         uint32_t offset, width;
     } columns[TASK_FIELD_COUNT];
     uint8_t bytes[];
@@ -122,9 +122,16 @@ static inline int64_t task_get(const struct tasks *tasks, uint32_t row, enum tas
     const struct task_block *block = tasks->blocks.at[row / TASK_BLOCK_ROWS];
     struct packed_column column = block->columns[field];
     const uint8_t *cell = block->bytes + column.offset + (size_t)(row % TASK_BLOCK_ROWS) * column.width;
-    return column.least + (int64_t)load_narrow(cell, column.width);
+    return column.shared + (int64_t)load_narrow(cell, column.width);
 }
 
 struct task task_row(const struct tasks *tasks, uint32_t row);
 /* One field of many rows. */
 void tasks_gather(const struct tasks *tasks, index_vec rows, enum task_field field, int64_t *values);
+
+/* Whether a field is 0 in all of that row's block, as many are. */
+static inline bool task_block_is_zero(const struct tasks *tasks, uint32_t row, enum task_field field)
+{
+    struct packed_column column = tasks->blocks.at[row / TASK_BLOCK_ROWS]->columns[field];
+    return !column.width && !column.shared;
+}
