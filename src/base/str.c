@@ -47,7 +47,17 @@ int str_compare_natural(struct str a, struct str b)
 
 const char *str_find(struct str s, const char *needle)
 {
-    return s.len ? memmem(s.at, s.len, needle, strlen(needle)) : NULL;
+    size_t len = strlen(needle);
+    if (s.len < len || !s.len)
+        return NULL;
+    if (s.len > 256 || !len)
+        return memmem(s.at, s.len, needle, len);
+    /* memmem builds a table first, which a short text does not repay. */
+    for (const char *at = s.at, *last = str_end(s) - len;
+         at <= last && (at = memchr(at, *needle, (size_t)(last - at) + 1)); at++)
+        if (memcmp(at, needle, len) == 0)
+            return at;
+    return NULL;
 }
 
 const char *str_find_last(struct str s, char c)

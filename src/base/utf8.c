@@ -30,10 +30,23 @@ void buf_codepoint(struct buf *buf, uint32_t codepoint)
         buf_char(buf, (char)(0x80 | (codepoint >> 6 * more & 0x3F)));
 }
 
+/* How many leading bytes are printable ASCII, counted in whole words. */
+static size_t printable_words(struct str text)
+{
+    const uint64_t ones = 0x0101010101010101;
+    size_t count = 0;
+    for (uint64_t word; count + sizeof word <= text.len; count += sizeof word) {
+        memcpy(&word, text.at + count, sizeof word);
+        if (((word - ones * ' ') | word) & ones * 0x80)
+            break;
+    }
+    return count;
+}
+
 void buf_repaired(struct buf *buf, struct str text)
 {
     while (text.len) {
-        size_t ascii = 0;
+        size_t ascii = printable_words(text);
         while (ascii < text.len && (uint8_t)text.at[ascii] < 0x80)
             ascii++;
         buf_add(buf, str_first(text, ascii));
@@ -81,21 +94,21 @@ static bool has_c_escape(char c)
 
 struct str text_escaped(struct arena *arena, struct str text)
 {
-    size_t escapes = 0;
-    EACH (c, text)
-        escapes += has_c_escape(*c);
-    if (!escapes)
-        return str_trim(text);
-    char *escaped = arena_alloc(arena, text.len + escapes), *end = escaped;
-    EACH (c, text) {
-        if (has_c_escape(*c)) {
-            *end++ = '\\';
-            *end++ = "abtnvfr"[*c - '\a'];
-        } else {
-            *end++ = *c;
-        }
+    struct buf escaped = {.arena = arena};
+    for (struct str rest = text;;) {
+        size_t plain = printable_words(rest);
+        while (plain < rest.len && !has_c_escape(rest.at[plain]))
+            plain++;
+        if (plain == text.len)
+            return str_trim(text);
+        buf_room(&escaped, rest.len);
+        buf_add(&escaped, str_first(rest, plain));
+        if (plain == rest.len)
+            return str_trim(buf_str(&escaped));
+        buf_char(&escaped, '\\');
+        buf_char(&escaped, "abtnvfr"[rest.at[plain] - '\a']);
+        rest = str_skip(rest, plain + 1);
     }
-    return str_trim(str_between(escaped, end));
 }
 
 bool is_unprintable(uint32_t c)

@@ -84,7 +84,7 @@ struct str reported_metric_name(struct importer *importer, struct str logged);
 struct str vendor_words_replaced(struct arena *arena, struct app_flags is, struct str name, struct str text);
 
 /* A member as text that lasts for the event. */
-static inline struct str event_text(struct importer *importer, const struct json *object, const char *key)
+ALWAYS_INLINE struct str event_text(struct importer *importer, const struct json *object, const char *key)
 {
     return json_text(importer->per_event, json_get(object, key));
 }

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 enum {
-    CHUNK_BYTES = 256 << 10, /* stays in a core's cache between decoder and scanner */
-    IDENTIFY_CHUNK_BYTES = 32 << 10,
-    ONE_THREAD_BELOW_BYTES = 64 << 10,
+    CHUNK_BYTES = 512 << 10, /* stays in a core's cache between decoder and scanner */
+    SMALL_CHUNK_BYTES = 64 << 10,
+    SMALL_LOG_BYTES = 128 << 10,
 };
 
 bool load_options_from_environment(struct load_options *options, struct error *err)
@@ -146,8 +146,10 @@ enum load_result log_load(struct arena *arena, const struct log *log, const stru
     struct load load = {.log = log, .options = *options, .app = app};
     if (!options->chunk_bytes) {
         load.options.chunk_bytes = CHUNK_BYTES;
-        if (log->bytes && log->bytes < ONE_THREAD_BELOW_BYTES)
+        if (log->bytes && log->bytes < SMALL_LOG_BYTES) { /* threads and large buffers cost more than they save */
             load.options.threads = 1;
+            load.options.chunk_bytes = SMALL_CHUNK_BYTES;
+        }
     }
     return load_into(arena, &load, err);
 }
@@ -156,7 +158,7 @@ enum load_result log_identify(struct arena *arena, const struct log *log, struct
                               struct error *err)
 {
     struct app app;
-    struct load load = {.log = log, .options.chunk_bytes = IDENTIFY_CHUNK_BYTES, .app = &app, .identify_only = true};
+    struct load load = {.log = log, .options.chunk_bytes = SMALL_CHUNK_BYTES, .app = &app, .identify_only = true};
     enum load_result result = load_into(arena, &load, err);
     *identity = (struct log_identity){app.id, app.attempt, app.start};
     return result;

@@ -10,7 +10,7 @@
 
 enum {
     MOST_WORKERS = 16,      /* beyond this the serial merge is the limit */
-    AHEAD_BYTES = 24 << 20, /* batches of later parts that may wait for their turn */
+    AHEAD_BYTES = 48 << 20, /* about the batches of one 128 MiB part */
 };
 
 /* Memory for the text of one chunk. */
@@ -60,6 +60,7 @@ struct pipeline {
     size_t merging_part, waiting_weight, sleepers;
     struct slot *free_slots, *unparsed, **unparsed_end;
     struct piece *free_pieces, *newest_piece;
+    const struct worker *last_merger;
     bool merging, stopped, failed;
     struct error err;
 };
@@ -147,7 +148,9 @@ static bool can_read(const struct pipeline *pipeline, const struct part *part)
     if (!part || part->busy || part->ended || !pipeline->free_slots)
         return false;
     bool is_next = part == &pipeline->parts[pipeline->merging_part];
-    return is_next ? part->waiting < 4 * pipeline->slot_count : pipeline->waiting_weight < AHEAD_BYTES;
+    /* One decoder and one parser keep two cores busy. Each further pair can work a whole part ahead. */
+    size_t ahead_bytes = (size_t)MIB + AHEAD_BYTES * ((pipeline->worker_count - 1) / 2);
+    return is_next ? part->waiting < 4 * pipeline->slot_count : pipeline->waiting_weight < ahead_bytes;
 }
 
 static void read_chunk(struct worker *worker, struct part *part)
@@ -176,9 +179,7 @@ static void read_chunk(struct worker *worker, struct part *part)
     part->last = piece;
     part->waiting++;
 
-    /* With several decoders at work, each parses its own text while that is still in its cache. */
-    bool hand_over =
-        !slot->chunk.fill && pipeline->worker_count > 1 && pipeline->merging_part + 1 == pipeline->reading->parts.len;
+    bool hand_over = !slot->chunk.fill && pipeline->worker_count > 1;
     worker->decoding = hand_over ? part : NULL;
     if (!hand_over) {
         parse_slot(worker, slot);
@@ -195,6 +196,7 @@ static void merge_piece(struct worker *worker, struct part *part)
     struct piece *piece = worker->piece = part->first;
     worker->part = part;
     pipeline->merging = true;
+    pipeline->last_merger = worker;
     if (!run_step(worker, merge_step))
         return;
     pipeline->merging = false;
@@ -223,9 +225,12 @@ static bool take_step(struct worker *worker)
 {
     struct pipeline *pipeline = worker->pipeline;
     struct part *next = &pipeline->parts[pipeline->merging_part], *readable = readable_part(pipeline);
+    /* The model is in the cache of the core that merged last, so others merge only rather than wait. */
+    bool can_merge = !pipeline->merging && next->first && next->first->parsed,
+         has_other_work = pipeline->unparsed || readable;
     if (can_read(pipeline, worker->decoding)) {
         read_chunk(worker, worker->decoding);
-    } else if (!pipeline->merging && next->first && next->first->parsed) {
+    } else if (can_merge && (worker == pipeline->last_merger || !pipeline->last_merger || !has_other_work)) {
         merge_piece(worker, next);
     } else if (pipeline->unparsed) {
         struct slot *slot = pipeline->unparsed;

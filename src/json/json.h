@@ -58,13 +58,13 @@ static inline const struct json *json_first(const struct json *container, enum j
 bool json_encoded_equals(const struct json *string, struct str ascii);
 
 /* Whether the value is this ASCII string, however it is spelled. */
-static inline bool json_equals(const struct json *value, struct str ascii)
+ALWAYS_INLINE bool json_equals(const struct json *value, struct str ascii)
 {
     return json_is(value, JSON_STRING) &&
            (value->encoded ? json_encoded_equals(value, ascii) : str_equal((struct str){value->at, value->len}, ascii));
 }
 
-static inline const struct json *json_get(const struct json *object, const char *name)
+ALWAYS_INLINE const struct json *json_get(const struct json *object, const char *name)
 {
     EACH_KEY (key, object)
         if (json_equals(key, str_of(name)))
@@ -78,7 +78,7 @@ double json_double(const struct json *value);
 /* A string as valid UTF-8, or the text of a number or boolean. Borrows the input unless it needs decoding. */
 struct str json_text(struct arena *arena, const struct json *value);
 
-static inline int64_t json_get_int(const struct json *object, const char *name)
+ALWAYS_INLINE int64_t json_get_int(const struct json *object, const char *name)
 {
     return json_int(json_get(object, name));
 }

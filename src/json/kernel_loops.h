@@ -140,6 +140,7 @@ KERNEL static const char *match(const struct json_pattern *pattern, const char *
 {
     const char *literal = pattern->literals.at;
     for (const struct json_step *step = pattern->steps.at;; step++) {
+
         if (UNLIKELY(!literal_matches(at, literal, step->literal_bytes)))
             return NULL;
         at += step->literal_bytes;
@@ -175,6 +176,7 @@ KERNEL static size_t match_run(struct json_run *run, struct json_run_item *items
         const struct json_step *steps = next->pattern.steps.at;
         const char *literal = next->pattern.literals.at, *at = next_token(end + 1);
         int64_t values[2];
+
         for (int i = 0; i < 2; i++) {
             if (!literal_matches(at, literal, steps[i].literal_bytes) ||
                 !(at = match_integer(at + steps[i].literal_bytes, &values[i])))

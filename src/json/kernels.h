@@ -26,5 +26,5 @@ const struct json_kernels *json_kernels_find(const char *name);
 /* Each is NULL unless this build and this CPU have it. */
 const struct json_kernels *json_kernels_portable(void);
 const struct json_kernels *json_kernels_avx2(void);
-const struct json_kernels *json_kernels_avx512(void);
+
 const struct json_kernels *json_kernels_neon(void);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-static const char *const kernel_names[] = {"portable", "avx2", "avx512", "neon"};
+static const char *const kernel_names[] = {"portable", "avx2", "neon"};
 
 #define EACH_PARSER(parser) \
     EACH_OF (name, kernel_names) \
