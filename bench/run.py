@@ -102,13 +102,13 @@ class Bench:
         """Without --auto-tuner, which goes to the network."""
         if not self.options.reference_jar:
             return None
+        platform = ["--platform", "databricks-aws"] if log.stem == "metrics-1g" else []  # or it skips a Photon log
         class_path = f"{self.options.reference_jar}:{self.options.spark_home}/jars/*"
         return [
             "java",
             "-cp",
             class_path,
-            "com.nvidia.spark.rapids.tool.profiling.ProfileMain",
-            "--csv",
+            "com.nvidia.spark.rapids.tool.profiling.ProfileMain", *platform, "--csv",
             "-o",
             self.out,
             log,
