@@ -32,7 +32,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8 yaml-0.1)
 
 # A library that is loaded only when needed (base/library.h): defines MACRO as the name that a linker would record.
 function(load_on_demand macro package library)

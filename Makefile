@@ -35,7 +35,7 @@ lint: all build/venv/ready
 	@scripts/setup lint
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) scripts/check_layers.py src
-	for page in commands tables; do build/sparkprof reference $$page | diff -u docs/$$page.md - || exit 1; done
+	for page in commands tables rules; do build/sparkprof reference $$page | diff -u docs/$$page.md - || exit 1; done
 	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
 	$(call build,build/asan,-DSPARKPROF_TESTS=ON)
 	find src tests/unit -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
@@ -45,7 +45,7 @@ format: build/venv/ready
 	$(TOOLS)/ruff format .
 
 docs: all
-	for page in commands tables; do build/sparkprof reference $$page > docs/$$page.md; done
+	for page in commands tables rules; do build/sparkprof reference $$page > docs/$$page.md; done
 
 bench: build/venv/ready
 	@scripts/setup build bench

@@ -60,3 +60,40 @@ class Corpus(Case):
         self.assertGreater(len(files), 500)
         done = subprocess.run(["dot", "-Tsvg", *files], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_planted_causes_come_first(self):
+        planted = {
+            "driver-gap-35": ("driver_gap", None),
+            "exploding-join-41": ("exploding_join", 4),
+            "failed-job-41": ("failed_job", 3),
+            "idle-cores-41": ("idle_cores", 0),
+            "lost-executor-35": ("lost_executor", 0),
+            "python-udf-41": ("python_udf", 0),
+            "skew-35": ("skew", 2),
+            "small-files-41": ("small_files", 1),
+            "spill-35": ("spill", 1),
+            "stage-retry-41": ("lost_executor", 1),
+            "task-retries-35": ("task_failures", 0),
+            "tiny-tasks-35": ("tiny_tasks", 1),
+            "healthy-local-41": (None, None),
+            "cold-executors-35": (None, None),
+        }
+        for case, (kind, stage) in planted.items():
+            findings = [f for f in self.json("diagnose", LOG[case])["findings"] if f["kind"] != "slow_startup"]
+            self.assertEqual([f["kind"] for f in findings], [kind] if kind else [], case)
+            if stage is not None:
+                self.assertEqual(findings[0]["stage_ids"][0], stage, case)
+
+    def test_each_size_predicts_the_others(self):
+        sizes = (2, 4, 8, 16)
+        runs = [self.json("whatif", LOG[f"cores-{size}-41"], "--cores", "2,4,8,16") for size in sizes]
+        for run in runs:
+            for predicted, measured in zip(run["predictions"], runs, strict=True):
+                self.assertAlmostEqual(predicted["duration_ms"] / measured["duration_ms"], 1, delta=0.1)
+
+    def test_breakdowns_add_up(self):
+        for case, log in LOG.items():
+            run = self.json("diagnose", log)
+            time = run["breakdown"]
+            self.assertEqual(sum(time["wall"].values()), run["duration_ms"] or 0, case)
+            self.assertGreaterEqual(min(*time["wall"].values(), *time["core"].values()), 0, case)

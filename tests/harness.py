@@ -99,6 +99,13 @@ class Case(unittest.TestCase):
         self.assertIn(done.returncode, status if isinstance(status, tuple) else (status,), done.stderr)
         return done
 
+    def json(self, command, log, *arguments, **more):
+        """A command's --json document, for a path or a list of events."""
+        log = self.write("log", log) if isinstance(log, list) else log
+        document = json.loads(self.sparkprof(command, log, "--json", *arguments, **more).stdout)
+        self.assertEqual(document["schema"], 1)
+        return document
+
     def profile(self, *arguments, **more):
         """Profile paths, or a list of events or bytes as the first argument, with every table on."""
         out = Path(tempfile.mkdtemp(dir=self.tmp, prefix=".out"))

@@ -231,3 +231,21 @@ bool executor_was_lost(const struct executor *executor)
            !str_has_any(executor->removed_reason, WORDS("killed by driver", "requested by the driver", "idle",
                                                         "ecommission", "autoscal", "cluster termination", "downscal"));
 }
+
+struct executor_life lane_life(const struct app *app, const struct lane *lane)
+{
+    const struct executor *executor = lane->executor;
+    int64_t start = or_else(app->start, or_else(app->first_time, 0)), end = MAX(start, app->end),
+            slots = executor_slots(app, executor);
+    struct executor_life life = {end, start, slots ? slots : lane->slots};
+    if (executor) {
+        life.from = MIN(end, MAX(start, executor->added));
+        life.to = executor->active ? end : MIN(end, or_else(executor->removed, end));
+    }
+    EACH (box, lane->boxes) {
+        life.from = MIN(life.from, box->start);
+        life.to = MAX(life.to, box->end);
+    }
+    life.to = MAX(life.from, life.to);
+    return life;
+}

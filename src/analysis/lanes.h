@@ -38,5 +38,11 @@ lane_vec timeline_lanes(struct arena *arena, const struct app *app);
 /* The stage that a box belongs to; NULL for a job or query. */
 const struct stage *box_stage(const struct app *app, const struct lane *lane, const struct box *box);
 
+/* When an executor's slots existed, within the run. Every box of its lane lies in that time. */
+struct executor_life {
+    int64_t from, to, slots;
+};
+struct executor_life lane_life(const struct app *app, const struct lane *lane);
+
 /* Whether the executor died, rather than being given back. */
 bool executor_was_lost(const struct executor *executor);

@@ -222,3 +222,15 @@ struct str str_format(struct arena *arena, const char *format, ...)
     va_end(args);
     return buf_str(&text);
 }
+
+bool version_at_least(struct str version, const char *least)
+{
+    for (struct str wanted = str_of(least); wanted.len; wanted = str_skip(wanted, 1)) {
+        version = str_drop_prefix(version, ".");
+        int64_t has = or_else(str_to_int(str_take_digits(&version)), 0),
+                needs = or_else(str_to_int(str_take_digits(&wanted)), 0);
+        if (has != needs)
+            return has > needs;
+    }
+    return !str_starts(version, "-SNAPSHOT");
+}

@@ -132,6 +132,9 @@ int64_t str_to_int(struct str s);
 /* A whole decimal number, whatever the locale, or NAN. */
 double str_to_double(struct str s);
 
+/* By numbers from the left; a -SNAPSHOT comes before its release. An absent version is below all. */
+bool version_at_least(struct str version, const char *least);
+
 /* These end in NUL. A copy of an absent string is absent. */
 struct str str_copy(struct arena *arena, struct str s);
 struct str str_lower(struct arena *arena, struct str s);

@@ -15,6 +15,8 @@ enum command_bit {
     PROFILING = 1 << 2,
     TIMELINE = 1 << 3,
     REFERENCE = 1 << 4,
+    WHATIF = 1 << 5,
+    TUNE = 1 << 6,
 };
 
 /* Every option's value. Numbers are NONE, and texts NULL, unless given. */
@@ -22,7 +24,9 @@ struct settings {
     str_vec logs;
     const char *output;
     int64_t threads, attempt;
-    bool help, verbose;
+    bool help, verbose, json;
+    const char *format;
+    str_vec cores;
 
     struct folder_options folder;
     const char *platform, *driver_log, *match, *filter, *started_within, *ignored;
@@ -39,6 +43,8 @@ struct run {
     const struct command *command;
     struct settings settings;
     struct load_options load;
+    struct tuner_config tuner; /* these two after prepare_tuner() */
+    driver_log unsupported;
 };
 
 struct command {
@@ -52,7 +58,8 @@ struct command {
 extern const struct command commands[];
 
 enum exit_status run_diagnose(struct run *run), run_profile(struct run *run), run_profiling(struct run *run),
-    run_timeline(struct run *run), run_reference(struct run *run);
+    run_timeline(struct run *run), run_reference(struct run *run), run_whatif(struct run *run),
+    run_tune(struct run *run);
 
 /* Messages go to standard error, as one safe line each. Any thread may call these. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -69,3 +76,6 @@ enum exit_status finish_output(struct outfile *file);
 /* For commands that read one application: finds it among the arguments and loads it. */
 enum exit_status load_one_app(struct run *run, struct app *app);
 enum exit_status load_one_profile(struct run *run, struct profile *profile);
+
+/* Reads the platform, the YAML files and the driver log, before any event log. */
+enum exit_status prepare_tuner(struct run *run);

@@ -1,6 +1,7 @@
 /* `--help`, and the reference pages under docs/ that are made from the same declarations. */
 #include "cli/options.h"
 
+#include "analysis/diagnosis.h"
 #include "analysis/tables.h"
 
 #define LOG_HELP \
@@ -92,12 +93,37 @@ static void reference_tables(struct buf *out)
     reference_table(out, &task_phases_table);
 }
 
+static void reference_rules(struct buf *out)
+{
+#define AS_ROW(name, type, ...) {#name, __VA_ARGS__},
+    static const char *const constants[][1 + FIELD_COUNT] = {TUNER_CONSTANTS(AS_ROW)};
+    buf_text(out,
+             "# Rules\n\nMade by `sparkprof reference rules`; run `make docs` after changing a rule.\n\n## Findings\n\n"
+             "A stage that one finding explains is passed over by the rules below it. [Diagnosis](diagnosis.md) has "
+             "the method.\n\n"
+             "| Kind | When | The saving supposes | Rough |\n|---|---|---|---|\n");
+    for (const struct finding_rule *rule = finding_rules; rule->kind; rule++)
+        buf_format(out, "| `%s` | %s | %s | %s |\n", rule->kind, rule->when, rule->model, rule->rough ? "yes" : "");
+    buf_text(out, "\n## Tuning rules for GPU applications\n\nIn the order in which they run. See "
+                  "[Tuning](tuning.md).\n\n| Sets | When |\n|---|---|\n");
+    for (const struct tuning_rule *rule = tuning_rules; rule->sets; rule++)
+        buf_format(out, "| %s | %s |\n", rule->sets, rule->when);
+    buf_text(
+        out,
+        "\n## Constants\n\n`--tuning-configs` overrides these.\n\n| Name | default | min | max |\n|---|---|---|---|\n");
+    EACH_OF (row, constants) {
+        EACH_OF (cell, *row)
+            buf_format(out, "| %s ", *cell ? *cell : "");
+        buf_text(out, "|\n");
+    }
+}
+
 enum exit_status run_reference(struct run *run)
 {
     static const struct {
         const char *name;
         void (*write)(struct buf *);
-    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}};
+    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}, {"rules", reference_rules}};
     EACH_OF (page, pages) {
         if (run->settings.logs.len == 1 && str_is(run->settings.logs.at[0], page->name)) {
             struct outfile *file = open_output(run);

@@ -9,7 +9,7 @@
 /* clang-format off */
 const struct command commands[] = {
     {"diagnose", DIAGNOSE, run_diagnose, "[options] LOG",
-     "One screen on the application and where its time went; `sparkprof LOG` for short",
+     "Say where the time went and what to change; `sparkprof LOG` for short",
      "sparkprof application_1700000000000_0042.zstd\n"
      "hdfs dfs -cat /spark-logs/application_1700000000000_0042 | sparkprof -"},
     {"profile", PROFILE, run_profile, "[options] LOG...",
@@ -25,7 +25,14 @@ const struct command commands[] = {
      "sparkprof timeline app-0042.zstd -o timeline.svg\n"
      "sparkprof timeline app-0042.zstd --sql 24 -o query.svg\n"
      "sparkprof timeline app-0042.zstd --from 90s --to 2min -o phases.csv"},
-    {"reference", REFERENCE, run_reference, "commands|tables",
+    {"whatif", WHATIF, run_whatif, "[options] LOG",
+     "Predict the run time on other cluster sizes",
+     "sparkprof whatif app-0042.zstd --cores 64,128,256"},
+    {"tune", TUNE, run_tune, "[options] LOG",
+     "Recommend settings, each with its reason",
+     "sparkprof tune app-0042.zstd --platform dataproc\n"
+     "sparkprof tune app-0042.zstd --target-cluster-info cluster.yaml --format defaults >> spark-defaults.conf"},
+    {"reference", REFERENCE, run_reference, "commands|tables|rules",
      "Print a page of the reference manual, as Markdown",
      "sparkprof reference tables"},
     {NULL},

@@ -19,7 +19,7 @@
 #define IGNORED(name, letter) \
     TEXT_OF(name, letter, ignored, PROFILING, "X", "accepted and ignored: there is no JVM or cluster to launch")
 
-enum { FOLDER = PROFILE | PROFILING, READS_LOGS = DIAGNOSE | FOLDER | TIMELINE };
+enum { FOLDER = PROFILE | PROFILING, TUNES = FOLDER | TUNE, READS_LOGS = DIAGNOSE | TUNES | TIMELINE | WHATIF };
 
 #define PLATFORM_HELP \
     "onprem (default), emr, dataproc, dataproc-gke, dataproc-serverless, databricks-aws or databricks-azure, with an " \
@@ -34,7 +34,7 @@ const struct option options[] = {
     TEXT_OF("output", 'o', output, TIMELINE, "FILE", "a .svg picture or a .csv of task phases"),
     FLAG("csv", 'c', folder.csv, PROFILE, "also write the application, executor, property and failure tables as CSV"),
     FLAG("csv", 0, folder.csv, PROFILING, "on unless --no-csv"),
-    TEXT_OF("platform", 0, platform, PROFILE, "NAME", PLATFORM_HELP),
+    TEXT_OF("platform", 0, platform, PROFILE | TUNE, "NAME", PLATFORM_HELP),
     TEXT_OF("platform", 'p', platform, PROFILING, "NAME", PLATFORM_HELP),
     FLAG("print-plans", 'p', folder.plan_texts, PROFILE, "write planDescriptions.log"),
     FLAG("print-plans", 0, folder.plan_texts, PROFILING, "write planDescriptions.log"),
@@ -47,10 +47,10 @@ const struct option options[] = {
     FLAG("connect-statements", 0, folder.connect_statements, FOLDER, "write each Spark Connect statement to a file"),
     FLAG("raw-cells", 0, folder.raw_cells, FOLDER, "put no ' before text that a spreadsheet would take for a formula"),
     NUMBER("num-output-rows", 'n', folder.text_rows, FOLDER, 0, "most rows in a table of profile.log (default: 1000)"),
-    TEXT_OF("driverlog", 'd', driver_log, FOLDER, "FILE", "list the operators that this driver log says cannot run on the GPU"),
+    TEXT_OF("driverlog", 'd', driver_log, TUNES, "FILE", "a driver log, for the operators that it says cannot run on the GPU"),
     FLAG("auto-tuner", 'a', auto_tuner, FOLDER, "add recommended settings to profile.log"),
-    TEXT_OF("target-cluster-info", 0, target_cluster, FOLDER, "FILE", "YAML: the cluster to tune for"),
-    TEXT_OF("tuning-configs", 0, tuning_configs, FOLDER, "FILE", "YAML: overrides for the tuner's constants"),
+    TEXT_OF("target-cluster-info", 0, target_cluster, TUNES, "FILE", "YAML: the cluster to tune for"),
+    TEXT_OF("tuning-configs", 0, tuning_configs, TUNES, "FILE", "YAML: overrides for the tuner's constants"),
     TEXT_OF("match-event-logs", 'm', match, FOLDER, "TEXT", "keep the logs whose name contains TEXT"),
     TEXT_OF("filter-criteria", 'f', filter, FOLDER, "RULE", "N-newest-filesystem or N-oldest-filesystem: keep N logs, by modification time"),
     TEXT_OF("start-app-time", 's', started_within, FOLDER, "PERIOD", "keep the applications that started within 30min, 12h, 3d, 2w or 6m (months)"),
@@ -61,6 +61,9 @@ const struct option options[] = {
     NUMBER("sql", 0, sql, TIMELINE, 0, "zoom to this SQL execution"),
     NUMBER("stage", 0, stage, TIMELINE, 0, "zoom to this stage"),
     TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
+    LIST_OF("cores", 0, cores, WHATIF, "N,...", "the cluster sizes to predict, in cores (default: a range around the run's own)"),
+    TEXT_OF("format", 0, format, TUNE, "FORM", "text (default); submit, one line for spark-submit; or defaults, for spark-defaults.conf"),
+    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE, "print JSON"),
     NUMBER("attempt", 0, attempt, READS_LOGS, 0, "the attempt to read when an application has several (default: the newest)"),
     NUMBER("num-threads", 0, threads, READS_LOGS, 1, "threads in all (default: one for each usable core)"),
     FLAG("verbose", 'v', verbose, FOLDER, "say what is read and written"),

@@ -3,24 +3,74 @@
 
 #include "analysis/tables.h"
 #include "base/number.h"
-#include "import/driver_log.h"
+#include "base/utf8.h"
+#include "output/tuning.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 
 enum { DEFAULT_TEXT_ROWS = 1000, DEFAULT_TIMEOUT_S = 172800 };
 
+/* The tuner's text of each application, for tuning_summary.log. */
+struct advice_book {
+    struct run *run;
+    pthread_mutex_t lock;
+    struct arena *arena;
+    str_vec pages;
+    struct str page; /* the one being added */
+};
+
+static bool add_page(void *context, struct error *err)
+{
+    (void)err;
+    struct advice_book *book = context;
+    vec_push(book->arena, &book->pages, str_copy(book->arena, book->page));
+    return true;
+}
+
+static bool keep_advice(struct advice_book *book, struct arena *arena, const struct app *app,
+                        const struct tuning *tuning, struct error *err)
+{
+    struct buf page = {.arena = arena};
+    buf_format(&page, "### %s (%s) ###\n", text_one_line(arena, app->id, 200).at,
+               text_one_line(arena, app->name, 200).at);
+    tuning_as_section(&page, tuning);
+    struct str text = buf_str(&page);
+    pthread_mutex_lock(&book->lock);
+    book->page = text;
+    bool ok = guard(add_page, book, err);
+    pthread_mutex_unlock(&book->lock);
+    return ok;
+}
+
+static bool write_advice(struct advice_book *book, const char *parent, struct error *err)
+{
+    struct outfile *file = profile_file(book->arena, parent, "tuning_summary.log");
+    vec_sort(&book->pages, compare_strs);
+    EACH (page, book->pages)
+        buf_format(&file->text, "%s\n", page->at);
+    return outfile_commit(file, err);
+}
+
 static bool write_one(void *context, struct arena *arena, const struct profile *loaded, int threads, struct error *err)
 {
-    const struct settings *settings = context;
-    struct folder_options options = settings->folder;
+    struct advice_book *book = context;
+    const struct run *run = book->run;
+    struct folder_options options = run->settings.folder;
     struct profile profile = *loaded;
+    struct tuning tuning;
     options.threads = threads;
     profile.statement_files = options.connect_statements;
-    if (settings->verbose)
+    if (run->settings.auto_tuner) {
+        tuning = tune(arena, &profile, &run->tuner, run->unsupported);
+        options.tuning = &tuning;
+    }
+    if (run->settings.verbose)
         say("writing %s/%s", options.root, safe_file_name(arena, profile.app->id).at);
-    return write_app_folder(arena, &profile, &options, err);
+    return write_app_folder(arena, &profile, &options, err) &&
+           (!options.tuning || run->command->bit != PROFILING || keep_advice(book, arena, profile.app, &tuning, err));
 }
 
 /* Ids that differ only in characters that a folder's name cannot hold would overwrite each other. */
@@ -43,26 +93,29 @@ static void refuse_shared_folders(struct arena *arena, candidate_vec candidates)
 
 static bool write_driver_part(const struct run *run, struct error *err)
 {
-    driver_log operators;
+    struct buf advice = {.arena = run->arena};
+    if (run->settings.auto_tuner && !run->settings.logs.len) {
+        struct tuning tuning = tune(run->arena, NULL, &run->tuner, run->unsupported);
+        tuning_as_section(&advice, &tuning);
+    }
     return !run->settings.driver_log ||
-           (driver_log_read(run->arena, run->settings.driver_log, &operators, err) &&
-            write_driver_folder(run->arena, operators, NO_STR, &run->settings.folder, err));
+           write_driver_folder(run->arena, run->unsupported, advice.len ? buf_str(&advice) : NO_STR,
+                               &run->settings.folder, err);
 }
 
 static enum exit_status profile_into(struct run *run, const char *parent)
 {
     struct settings *settings = &run->settings;
     struct folder_options *folder = &settings->folder;
-    struct platform_choice platform;
+
     struct error err;
     if (!settings->logs.len && !settings->driver_log)
         return say_usage(run, run->command->bit == PROFILING ? "give --eventlogs or --driverlog"
                                                              : "name an event log, or give --driverlog");
-    if (!platform_parse(settings->platform, &platform, &err))
-        return say_usage(run, "%s", err.message);
-    if (settings->auto_tuner)
-        say("the auto-tuner is not there yet; the rest is written without it");
-    folder->platform = platform.platform;
+    enum exit_status status = prepare_tuner(run);
+    if (status)
+        return status;
+    folder->platform = run->tuner.choice.platform;
     folder->root = str_format(run->arena, "%.*s/" PROFILE_FOLDER, STR_ARG(str_drop_suffix(str_of(parent), "/"))).at;
     folder->text_rows = or_else(folder->text_rows, DEFAULT_TEXT_ROWS);
     folder->threads = run->load.threads;
@@ -70,7 +123,7 @@ static enum exit_status profile_into(struct run *run, const char *parent)
     run->load.plan_texts = folder->plan_texts || folder->dot || folder->aligned_ids;
 
     candidate_vec candidates;
-    enum exit_status status = select_logs(run, &candidates);
+    status = select_logs(run, &candidates);
     if (status)
         return status;
     if (!make_profile_root(run->arena, folder, &err))
@@ -78,8 +131,9 @@ static enum exit_status profile_into(struct run *run, const char *parent)
     if (!write_driver_part(run, &err))
         status = say_failure(&err);
     refuse_shared_folders(run->arena, candidates);
-    struct batch_result result = run_batch(run, candidates, write_one, settings);
-    if (!write_status(run->arena, result.rows, folder, &err))
+    struct advice_book book = {run, PTHREAD_MUTEX_INITIALIZER, arena_child(run->arena)};
+    struct batch_result result = run_batch(run, candidates, write_one, &book);
+    if (!write_status(run->arena, result.rows, folder, &err) || (book.pages.len && !write_advice(&book, parent, &err)))
         return say_failure(&err);
     if (settings->logs.len && !candidates.len)
         say("no log passes the filters");

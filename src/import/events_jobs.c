@@ -37,6 +37,8 @@ bool on_job_start(struct importer *importer, const struct json *event)
     job->sql_id = str_to_int(event_text(importer, properties, "spark.sql.execution.id"));
     job->description = keep_member(importer, properties, "spark.job.description");
     job->group = keep_member(importer, properties, "spark.jobGroup.id");
+    job->streaming =
+        json_get(properties, "sql.streaming.queryId") || json_get(properties, "spark.streaming.internal.batchTime");
     import_job_flags(importer, properties);
     for (struct str tags = event_text(importer, properties, "spark.job.tags"), tag; str_split(&tags, ",", &tag);)
         import_connect_tag(importer, tag, id, false);
@@ -92,6 +94,8 @@ static struct stage *read_stage_info(struct importer *importer, const struct jso
     stage->planned_tasks = or_else(json_get_int(info, "Number of Tasks"), 0);
     stage->submitted = or_else(event_time(info, "Submission Time"), stage->submitted);
     stage->completed = event_time(info, "Completion Time");
+    EACH_ITEM (rdd, json_get(info, "RDD Info"))
+        stage->runs_python |= json_equals(json_get(rdd, "Name"), STR("PythonRDD"));
     if (!stage->parents.len)
         stage->parents = id_list(importer, json_get(info, "Parent IDs"));
     return stage;

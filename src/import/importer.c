@@ -43,7 +43,7 @@ static const struct event_kind kinds[] = {
     CONNECT("OperationAnalyzed", NULL),
     CONNECT("OperationReadyForExecution", NULL),
     STREAMING("StartedEvent", NULL),
-    STREAMING("ProgressEvent", NULL),
+    STREAMING("ProgressEvent", on_stream_progress),
     STREAMING("IdleEvent", NULL),
     STREAMING("TerminatedEvent", NULL),
     CORE("TaskGettingResult", NULL),

@@ -24,7 +24,7 @@ struct importer {
     struct int_map ended_tasks;           /* bits, by task id / 32 */
     struct recent_record *recent_records; /* by the low bits of the accumulator id */
     uint32_t recent_stage;
-    struct str_set connect_sessions, connect_operations;
+    struct str_set streams, connect_sessions, connect_operations;
     struct str_set connect_tags;
     index_vec operation_of_tag;
 
@@ -56,7 +56,7 @@ event_handler on_log_start, on_application_start, on_application_end, on_environ
 event_handler on_executor_added, on_executor_removed, on_block_manager_added, on_block_manager_removed,
     on_resource_profile;
 event_handler on_job_start, on_job_end, on_stage_submitted, on_stage_completed;
-event_handler on_sql_start, on_sql_end, on_sql_update, on_driver_updates;
+event_handler on_sql_start, on_sql_end, on_sql_update, on_driver_updates, on_stream_progress;
 event_handler on_session_started, on_session_closed, on_operation_started, on_operation_finished, on_operation_closed,
     on_operation_failed, on_operation_canceled;
 

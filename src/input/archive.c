@@ -15,8 +15,11 @@ enum { REOPEN_UP_TO_MEMBERS = 64 };
     X(zip_error_code_zip) \
     X(zip_error_strerror) \
     X(zip_source_file_create) \
-    X(zip_source_filep_create) X(zip_source_free) X(zip_open_from_source) X(zip_discard) X(zip_get_num_entries) \
-        X(zip_stat_index) X(zip_fopen_index) X(zip_fread) X(zip_fclose) X(zip_strerror)
+    X(zip_source_filep_create) \
+    X(zip_source_free) \
+    X(zip_open_from_source) \
+    X(zip_discard) X(zip_get_num_entries) X(zip_stat_index) X(zip_fopen_index) X(zip_fread) X(zip_fclose) \
+        X(zip_strerror)
 
 struct archive {
     struct {

@@ -141,3 +141,17 @@ void json_end(struct json_writer *writer)
     buf_char(writer->out, '\n');
     writer->filled = false;
 }
+
+void json_put_rounded(struct json_writer *writer, const char *key, double value, int decimals)
+{
+    double scale = pow(10, decimals);
+    json_put_double(writer, key, round(value * scale) / scale);
+}
+
+void json_put_strs(struct json_writer *writer, const char *key, str_vec values)
+{
+    json_open_array(writer, key);
+    EACH (value, values)
+        json_put_str(writer, NULL, *value);
+    json_close_array(writer);
+}

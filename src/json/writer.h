@@ -29,6 +29,8 @@ void json_key(struct json_writer *writer, struct str key);
 void json_put_str(struct json_writer *writer, const char *key, struct str value);
 void json_put_int(struct json_writer *writer, const char *key, int64_t value);
 void json_put_double(struct json_writer *writer, const char *key, double value);
+void json_put_rounded(struct json_writer *writer, const char *key, double value, int decimals);
+void json_put_strs(struct json_writer *writer, const char *key, str_vec values);
 void json_put_bool(struct json_writer *writer, const char *key, bool value);
 void json_put_ints(struct json_writer *writer, const char *key, int_vec values);
 

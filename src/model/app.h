@@ -30,7 +30,7 @@ struct job {
     int_vec stage_ids;              /* ascending, with the skipped ones */
     index_vec stages;               /* the attempts that count for it */
     struct str description, group, failure;
-    bool failed;
+    bool failed, streaming;
 };
 
 /* One attempt of a stage. */
@@ -43,6 +43,7 @@ struct stage {
     uint32_t job;     /* the first that it counts for, or NO_INDEX */
     uint32_t sql_job; /* the first of those with a SQL id */
     uint32_t slot;    /* its value in TASK_STAGE */
+    bool runs_python; /* PySpark RDD code */
 };
 typedef VEC(struct stage) stage_vec;
 
@@ -67,6 +68,17 @@ struct open_task {
     int64_t id, launch;
     uint32_t stage_slot, executor, host;
     bool speculative;
+};
+
+struct micro_batch {
+    int64_t start, duration_ms, rows;
+    int64_t backlog; /* offsets behind, where the source says */
+};
+
+/* A streaming query, with the batches that had data. */
+struct stream {
+    struct str name;
+    VEC(struct micro_batch) batches;
 };
 
 struct connect_session {
@@ -147,6 +159,7 @@ struct app {
     struct id_map plan_metric_kinds; /* accumulator id to index in `metric_kinds`, from every plan version */
     VEC(const struct metric_kind *) metric_kinds;
 
+    VEC(struct stream) streams;
     VEC(struct connect_session) connect_sessions;
     VEC(struct connect_operation) connect_operations;
 };
@@ -177,6 +190,12 @@ static inline const struct metric_kind *app_metric_kind(const struct app *app, i
 {
     uint32_t index = id_map_get(&app->plan_metric_kinds, accumulator_id);
     return index == NO_INDEX ? NULL : app->metric_kinds.at[index];
+}
+
+/* Local mode: the driver is the only executor. */
+static inline bool app_is_local(const struct app *app)
+{
+    return app_executor(app, STR("driver")) != NULL;
 }
 
 static inline int64_t app_duration(const struct app *app)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "analysis/tuner/platform.h"
-#include "model/driver_log.h"
+#include "analysis/tuning.h"
+
 #include "output/outfile.h"
 
 #define PROFILE_FOLDER "rapids_4_spark_profile"
@@ -11,6 +11,7 @@
 struct folder_options {
     const char *root; /* the path of rapids_4_spark_profile */
     const struct platform *platform;
+    const struct tuning *tuning; /* NULL without the tuner */
     bool csv, plan_texts, plan_graph, dot, timeline, diagnostics, aligned_ids, connect_statements, raw_cells;
     int64_t text_rows;
     int threads;

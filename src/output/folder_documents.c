@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "output/json_parts.h"
 #include "output/text_table.h"
+#include "output/tuning.h"
 
 void build_info_document(struct arena *scratch, const struct app_folder *folder, struct outfile *file)
 {
@@ -48,6 +49,10 @@ void cluster_document(struct arena *scratch, const struct app_folder *folder, st
     json_put_str(&json, "eventLogPath", app->report.uri);
     if (source_cluster(scratch, app, &cluster))
         put_source_cluster(&json, folder->options->platform->name, &cluster);
+    const struct tuning *tuning = folder->options->tuning;
+    if (tuning && tuning->has_cluster)
+        json_put_recommended_cluster(&json, "recommendedClusterInfo", &tuning->cluster,
+                                     folder->options->platform->name);
     json_close_object(&json);
     json_end(&json);
 }
@@ -146,5 +151,9 @@ void profile_log_document(struct arena *scratch, const struct app_folder *folder
         buf_text(out, section->heading);
         if (section->table != &aligned_ids_table || folder->options->aligned_ids)
             add_text_table(scratch, folder, section->table, section->title, section->missing, out);
+    }
+    if (folder->options->tuning) {
+        buf_text(out, "\n### D. Recommended Configuration ###\n");
+        tuning_as_section(out, folder->options->tuning);
     }
 }

@@ -1,4 +1,4 @@
-/* An application on one screen. */
+/* The head of the screen: what an application is. */
 #pragma once
 
 #include "analysis/profile.h"
@@ -6,5 +6,3 @@
 
 /* Its name, versions, RAPIDS build, cluster, amount of work, and warnings about the log. */
 void print_application(const struct screen *screen, const struct profile *profile);
-void print_slowest(const struct screen *screen, const struct profile *profile);
-void print_failures(const struct screen *screen, const struct app *app);
