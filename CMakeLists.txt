@@ -32,7 +32,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8 yaml-0.1)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8 yaml-0.1 sqlite3)
 
 # A library that is loaded only when needed (base/library.h): defines MACRO as the name that a linker would record.
 function(load_on_demand macro package library)
@@ -50,7 +50,15 @@ load_on_demand(SNAPPY_LIBRARY snappy snappy)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(core OBJECT ${library_sources})
+
+set(page_modules data dom table overview painter timeline plan lists main)
+list(TRANSFORM page_modules REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/web/\\1.js")
+list(JOIN page_modules "|" page_module_list)
+add_custom_command(OUTPUT page.c VERBATIM DEPENDS ${page_modules} web/page.css cmake/embed_page.cmake
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page.c -DSTYLE=${PROJECT_SOURCE_DIR}/web/page.css -DMODULES=${page_module_list}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+
+add_library(core OBJECT ${library_sources} page.c)
 target_include_directories(core PUBLIC src include)
 target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads ${CMAKE_DL_LIBS} m)
 

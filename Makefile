@@ -9,7 +9,7 @@ export PYTHONDONTWRITEBYTECODE = 1
 build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF >/dev/null && \
 	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo test test-arm lint format docs bench install clean
+.PHONY: all demo test test-arm test-page lint format docs bench install clean
 
 all:
 	$(call build,build,)
@@ -17,9 +17,9 @@ all:
 demo:
 	@scripts/setup build
 	$(call build,build,)
-	@build/sparkprof profile --csv --generate-timeline --generate-dot -o build/demo tests/logs/sample.zstd
+	@build/sparkprof profile --csv --generate-timeline --generate-dot --generate-report -o build/demo tests/logs/sample.zstd
 	@echo && build/sparkprof tests/logs/sample.zstd
-	@echo && echo "Open the timeline in a browser:" build/demo/*/*/timeline.svg
+	@echo && echo "Open these in a browser:" && ls build/demo/*/*/timeline.svg build/demo/*/*/report.html
 
 test:
 	@scripts/setup build test
@@ -31,24 +31,30 @@ test-arm:
 	@scripts/setup arm
 	@tests/arm/run
 
-lint: all build/venv/ready
+test-page: all build/venv/ready
+	@scripts/setup test browser
+	@$(TOOLS)/python tests/run.py build build page_checks
+
+lint: all build/venv/ready web/node_modules
 	@scripts/setup lint
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) scripts/check_layers.py src
 	for page in commands tables rules; do build/sparkprof reference $$page | diff -u docs/$$page.md - || exit 1; done
 	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
+	cd web && npm run --silent lint
 	$(call build,build/asan,-DSPARKPROF_TESTS=ON)
 	find src tests/unit -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
 
-format: build/venv/ready
+format: build/venv/ready web/node_modules
 	clang-format -i $(C_FILES)
 	$(TOOLS)/ruff format .
+	cd web && npm run --silent format
 
 docs: all
 	for page in commands tables rules; do build/sparkprof reference $$page > docs/$$page.md; done
 
 bench: build/venv/ready
-	@scripts/setup build bench
+	@scripts/setup build bench browser
 	$(call build,build,)
 	$(TOOLS)/python bench/run.py $(BENCH_FLAGS)
 
@@ -61,5 +67,9 @@ clean:
 build/venv/ready: scripts/requirements.txt
 	@scripts/setup python
 	$(PYTHON) -m venv build/venv && $(TOOLS)/pip install --quiet -r $< && touch $@
+
+web/node_modules: web/package.json
+	@command -v npm >/dev/null || scripts/setup node
+	cd web && npm install --silent --no-package-lock --no-audit --no-fund && touch node_modules
 
 comma := ,

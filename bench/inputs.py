@@ -1,5 +1,6 @@
 """The benchmark's inputs, made once and kept. Those named for a shape are synthetic."""
 
+import random
 import re
 import struct
 import subprocess
@@ -75,9 +76,11 @@ class Shapes:
                 yield re.sub(r'"Timestamp":\d+', f'"Timestamp":{T0}', line).encode()
         yield "".join(self.executor % {"executor": i, "start": T0} for i in range(executors)).encode()
 
-    def run(self, stages: int, tasks_each: int, executors: int, query_each: bool = False) -> Iterator[bytes]:
+    def run(
+        self, stages: int, tasks_each: int, executors: int, query_each: bool = False, wave_ms: int = 100
+    ) -> Iterator[bytes]:
         yield from self.head(executors)
-        slots, now = 2 * executors, T0
+        slots, now, chance = 2 * executors, T0, random.Random(1)
         for stage in range(stages):
             waves = -(-tasks_each // slots)
             ids = {
@@ -86,20 +89,20 @@ class Shapes:
                 "accumulators": stage + 1,
                 "tasks": tasks_each,
                 "start": now,
-                "end": now + 100 * waves,
+                "end": now + wave_ms * waves,
             }
             yield ((self.query * query_each + self.opening) % ids).encode()
             for i in range(tasks_each):
-                start = now + i // slots * 100
+                start = now + i // slots * wave_ms + chance.randrange(wave_ms // 2)
                 own = {
                     "task": stage * tasks_each + i,
                     "executor": i % executors,
                     "start": start,
-                    "end": start + 60 + i * 7 % 40,
+                    "end": start + chance.randrange(wave_ms // 2),
                 }
                 yield (self.task % (ids | own)).encode()
             yield ((self.closing + self.query_end * query_each) % ids).encode()
-            now += 100 * waves + 5
+            now += wave_ms * waves + 5
 
     def plan_versions(self, versions: int) -> Iterator[bytes]:
         """Each is a union of distinct copies of the sample's last plan, about 1 MB in all."""
@@ -120,7 +123,7 @@ def recipes() -> dict[str, Callable[[], Iterable[bytes]]]:
         "50k-queries": lambda: Shapes().run(50_000, 4, 2, query_each=True),
         "5k-executors": lambda: Shapes().run(10, 25_000, 5000),
         "500-plans": lambda: Shapes().plan_versions(500),
-        "1m-tasks": lambda: Shapes().run(200, 5000, 100),
+        "1m-tasks": lambda: Shapes().run(200, 5000, 100, wave_ms=20_000),
         "10g": lambda: Shapes().run(2000, 1250, 8),
     }
     if has_corpus():

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import inputs
+import page
 
 Command = Sequence[str | Path]
 PROGRAM = inputs.ROOT / "build/sparkprof"
@@ -169,6 +170,22 @@ class Bench:
                     size,
                 )
 
+    def report(self) -> None:
+        heading("Input", "Written in", "File", "Opens in", "Median frame", "Slowest frame")
+        for name in ("sample", self.large[0], "1m-tasks"):
+            path, log = self.scratch / "report.html", inputs.SAMPLE if name == "sample" else self.log(name)
+            written = self.time({"": [PROGRAM, "report", log, "-o", path]}, 1)[""].median
+            opened, frames = page.measure(path)
+            size = f"{path.stat().st_size / 1e6:.2f} MB"
+            row(
+                name,
+                f"{written:.2f} s",
+                size,
+                f"{opened:.1f} s",
+                f"{statistics.median(frames):.0f} ms",
+                f"{max(frames):.0f} ms",
+            )
+
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -181,7 +198,8 @@ def heading(*names: str) -> None:
 
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
-    section.__name__: section for section in (Bench.rivals, Bench.storage, Bench.shapes, Bench.small, Bench.commands)
+    section.__name__: section
+    for section in (Bench.rivals, Bench.storage, Bench.shapes, Bench.small, Bench.commands, Bench.report)
 }
 
 

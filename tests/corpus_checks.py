@@ -97,3 +97,11 @@ class Corpus(Case):
             time = run["breakdown"]
             self.assertEqual(sum(time["wall"].values()), run["duration_ms"] or 0, case)
             self.assertGreaterEqual(min(*time["wall"].values(), *time["core"].values()), 0, case)
+
+    def test_the_tasks_table_agrees_with_the_stage_table(self):
+        for case, log in LOG.items():
+            path = CORPUS / "expected" / case / "stage_level_aggregated_task_metrics.csv"
+            stages = read_csv(path) if path.exists() else []
+            expected = ",".join(str(sum(int(row[name]) for row in stages)) for name in ("numTasks", "duration_sum"))
+            got = self.sparkprof("query", "select count(*), coalesce(sum(duration_ms), 0) from tasks", log, "--csv")
+            self.assertEqual(got.stdout.splitlines()[1], expected, case)

@@ -1,7 +1,7 @@
 #include "analysis/breakdown.h"
 
 #include "analysis/phases.h"
-#include "base/buf.h"
+#include "base/number.h"
 
 #define AS_NAME(id, key, words) {key, words},
 const struct part_name wall_part_names[WALL_PART_COUNT] = {WALL_PARTS(AS_NAME)},
@@ -210,4 +210,17 @@ ranked_vec costliest_queries(struct arena *arena, const struct app *app)
                                      (uint32_t)(sql - app->sqls.at)});
     ranked_sort(&queries);
     return queries;
+}
+
+struct str node_metric_words(struct arena *arena, const struct node_metric *metric)
+{
+    int64_t total = metric->spread.total / (str_is(metric->type, "nsTiming") ? NS_PER_MS : 1);
+    if (str_is(metric->type, "average"))
+        return total ? str_format(arena, "%.1f median", (double)metric->spread.median / 10) : NO_STR;
+    if (!total && !str_has(metric->name, "output rows"))
+        return NO_STR;
+    if (str_is(metric->type, "size"))
+        return str_copy(arena, str_of(human_bytes(total).text));
+    return str_format(arena, "%s%s", human_count(total).text,
+                      str_is_any(metric->type, WORDS("timing", "nsTiming")) ? " ms" : "");
 }

@@ -51,6 +51,8 @@ bool node_runs_python(const struct graph_node *node);
 
 /* The task time that a node's metrics put down to it, or NONE. A codegen stage's includes waiting for its input. */
 int64_t node_time_ms(node_metric_vec metrics);
+/* A metric's value with its unit; absent if it says nothing. */
+struct str node_metric_words(struct arena *arena, const struct node_metric *metric);
 /* The rows that it gave, or NONE. */
 int64_t node_rows(node_metric_vec metrics);
 /* Its name; for a codegen stage, those of its members. */

@@ -249,3 +249,53 @@ struct executor_life lane_life(const struct app *app, const struct lane *lane)
     life.to = MAX(life.from, life.to);
     return life;
 }
+
+int64_t box_duration(const struct app *app, const struct lane *lane, const struct box *box)
+{
+    bool ended_task = lane->kind == LANE_EXECUTOR && !(box->flags & BOX_NO_END);
+    return ended_task ? task_get(&app->tasks, box->item, TASK_DURATION) : box->end - box->start;
+}
+
+struct str box_description(const struct app *app, const struct lane *lane, const struct box *box)
+{
+    return lane->kind == LANE_EXECUTOR ? NO_STR
+           : lane->kind == LANE_JOBS   ? app->jobs.at[box->item].description
+           : lane->kind == LANE_SQL    ? app->sqls.at[box->item].description
+                                       : app->stages.at[box->item].name;
+}
+
+index_vec lane_by_slot(struct arena *arena, const struct lane *lane)
+{
+    index_vec order = {NEW_ARRAY(arena, uint32_t, lane->boxes.len), lane->boxes.len, 0};
+    uint32_t *next = NEW_ARRAY(arena, uint32_t, (size_t)lane->slots + 1);
+    EACH (box, lane->boxes)
+        next[box->slot + 1]++;
+    for (uint32_t slot = 1; slot < lane->slots; slot++)
+        next[slot] += next[slot - 1];
+    EACH (box, lane->boxes)
+        order.at[next[box->slot]++] = (uint32_t)(box - lane->boxes.at);
+    return order;
+}
+
+ranked_vec busy_slots(struct arena *arena, lane_vec lanes)
+{
+    ranked_vec changes = {0}; /* the index is 1 for a start */
+    for (size_t i = 0; i < lanes.len && lanes.at[i].kind == LANE_EXECUTOR; i++) {
+        int64_t *slot_free = NEW_ARRAY(arena, int64_t, lanes.at[i].slots);
+        EACH (box, lanes.at[i].boxes) {
+            int64_t start = MAX(box->start, slot_free[box->slot]); /* neighbours may overlap by a millisecond */
+            vec_push(arena, &changes, (struct ranked){start, 1});
+            vec_push(arena, &changes, (struct ranked){slot_free[box->slot] = MAX(start, box->end), 0});
+        }
+    }
+    ranked_sort(&changes);
+    size_t kept = 0;
+    uint32_t running = 0;
+    EACH (change, changes) {
+        running += change->index ? 1 : UINT32_MAX;
+        if (change + 1 == change_end || change[1].key != change->key)
+            changes.at[kept++] = (struct ranked){change->key, running};
+    }
+    changes.len = kept;
+    return changes;
+}

@@ -38,6 +38,15 @@ lane_vec timeline_lanes(struct arena *arena, const struct app *app);
 /* The stage that a box belongs to; NULL for a job or query. */
 const struct stage *box_stage(const struct app *app, const struct lane *lane, const struct box *box);
 
+/* As logged, where the box was cut short. */
+int64_t box_duration(const struct app *app, const struct lane *lane, const struct box *box);
+/* A stage's name, or a job's or query's description; absent for a task. */
+struct str box_description(const struct app *app, const struct lane *lane, const struct box *box);
+/* A lane's boxes by slot, then start. */
+index_vec lane_by_slot(struct arena *arena, const struct lane *lane);
+/* Each time at which the count of running tasks changes, with the new count as its `index`. */
+ranked_vec busy_slots(struct arena *arena, lane_vec lanes);
+
 /* When an executor's slots existed, within the run. Every box of its lane lies in that time. */
 struct executor_life {
     int64_t from, to, slots;

@@ -3,14 +3,14 @@
 #include "base/utf8.h"
 
 #define AS_POINTER(id) &id##_table,
-const struct table *const profile_tables[] = {PROFILE_TABLES(AS_POINTER) NULL};
+const struct table *const database_tables[TABLE_COUNT] = {PROFILE_TABLES(AS_POINTER) DATABASE_TABLES(AS_POINTER)};
 
-const struct table *profile_table_find(struct str name)
+const struct table *table_find(struct str name, size_t count)
 {
-    const struct table *const *table = profile_tables;
-    while (*table && !str_is(name, (*table)->name))
-        table++;
-    return *table;
+    for (size_t i = 0; i < count; i++)
+        if (str_is(name, database_tables[i]->name))
+            return database_tables[i];
+    return NULL;
 }
 
 struct str safe_file_name(struct arena *arena, struct str name)

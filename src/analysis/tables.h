@@ -13,15 +13,23 @@
     X(plan_graph) X(codegen) X(unsupported) X(aligned_ids) X(data_sources) X(writes) \
     X(failed_jobs) X(failed_stages) X(failed_tasks) X(removed_executors) X(removed_block_managers) \
     X(connect_sessions) X(connect_operations)
+/* These are in the database only. */
+#define DATABASE_TABLES(X) X(tasks) X(task_updates) X(plan_nodes) X(findings) X(build_info) X(import_counts)
 /* clang-format on */
 
 #define AS_DECLARATION(id) extern const struct table id##_table;
 PROFILE_TABLES(AS_DECLARATION)
+DATABASE_TABLES(AS_DECLARATION)
 #undef AS_DECLARATION
 
-/* Ends in NULL. */
-extern const struct table *const profile_tables[];
-const struct table *profile_table_find(struct str name);
+#define AS_ONE(id) +1
+enum { PROFILE_TABLE_COUNT = 0 PROFILE_TABLES(AS_ONE), TABLE_COUNT = PROFILE_TABLE_COUNT DATABASE_TABLES(AS_ONE) };
+#undef AS_ONE
+
+/* The profile's tables come first. */
+extern const struct table *const database_tables[TABLE_COUNT];
+/* Among the first `count` of those; NULL if none has that name. */
+const struct table *table_find(struct str name, size_t count);
 
 /* Not of the profile folder: `timeline` writes it. */
 extern const struct table task_phases_table;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/cluster.h"
-#include "analysis/profile.h"
+#include "analysis/diagnosis.h"
 #include "analysis/tuner/config.h"
 #include "model/driver_log.h"
 
@@ -25,9 +25,9 @@ struct tuning {
     struct recommended_cluster cluster;
 };
 
-/* `profile` is NULL if there is only a driver log. */
+/* `profile` is NULL if there is only a driver log. `diagnosis` may be NULL; it is made if it is needed. */
 struct tuning tune(struct arena *arena, const struct profile *profile, const struct tuner_config *config,
-                   driver_log unsupported);
+                   driver_log unsupported, const struct diagnosis *diagnosis);
 
 struct tuner;
 

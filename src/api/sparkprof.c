@@ -69,10 +69,7 @@ const char *sparkprof_warning(const sparkprof_app *app, size_t index)
 
 const char *sparkprof_table_name(size_t index)
 {
-    const struct table *const *table = profile_tables;
-    while (*table && index--)
-        table++;
-    return *table ? (*table)->name : NULL;
+    return index < TABLE_COUNT ? database_tables[index]->name : NULL;
 }
 
 struct caller_sink {
@@ -112,7 +109,7 @@ static void take_row(struct rows *rows, const union cell *cells)
 static bool read_table(void *context, struct error *err)
 {
     struct caller_sink *sink = context;
-    const struct table *table = profile_table_find(str_of(sink->table));
+    const struct table *table = table_find(str_of(sink->table), TABLE_COUNT);
     if (!table)
         return fail(err, "there is no table '%.*s'", STR_ARG(str_of(sink->table)));
     rows_init(&sink->rows, &sink->arena, table, take_row);

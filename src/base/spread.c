@@ -1,5 +1,7 @@
 #include "base/spread.h"
 
+#include "base/vec.h"
+
 /* Moves the values below `limit` to the front and counts them. It has no branch that depends on the data. */
 static size_t partition(int64_t *values, size_t count, int64_t limit)
 {
@@ -58,4 +60,18 @@ struct spread spread_of(int64_t *values, size_t count)
         spread.median = (int64_t)(sum / 2);
     }
     return spread;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return ORDER(*(const double *)a, *(const double *)b);
+}
+
+double quantile_of(double *values, size_t count, double share)
+{
+    sort_items(values, count, sizeof *values, compare_doubles);
+    double place = share * (double)(count - 1);
+    size_t below = (size_t)place;
+    return below + 1 < count ? values[below] + (place - (double)below) * (values[below + 1] - values[below])
+                             : values[below];
 }

@@ -59,8 +59,7 @@ struct batching {
     candidate_vec candidates;
     struct status_row *rows;
     struct arena *row_arenas; /* small, and one for each row, so that threads share none */
-    app_job *job;
-    void *context;
+    struct batch_job job;
     struct progress progress;
     struct load_options load;
     index_vec wave; /* the candidates in hand */
@@ -89,7 +88,8 @@ static bool attempt_log(void *context, struct error *err)
     if (result == LOAD_NO_APPLICATION)
         row->status = STATUS_UNKNOWN;
     if (result != LOAD_OK || !profile_build(attempt->arena, &app, batching->load.threads, &profile, err) ||
-        !batching->job(batching->context, attempt->arena, &profile, batching->load.threads, err))
+        !batching->job.work(batching->job.context,
+                            &(struct app_turn){attempt->arena, &profile, batching->load.threads, row, kept}, err))
         return false;
     struct buf description = {.arena = attempt->arena};
     str_vec warnings = log_warnings(attempt->arena, &app);
@@ -97,9 +97,14 @@ static bool attempt_log(void *context, struct error *err)
         buf_separate(&description, "; ");
         buf_add(&description, *warning);
     }
-    *row = (struct status_row){
-        row->uri,    str_copy(kept, app.id), str_copy(kept, app.name), str_copy(kept, buf_str(&description)),
-        app.attempt, STATUS_SUCCESS};
+    *row = (struct status_row){row->uri,
+                               str_copy(kept, app.id),
+                               str_copy(kept, app.name),
+                               str_copy(kept, buf_str(&description)),
+                               app.attempt,
+                               STATUS_SUCCESS,
+                               row->advice,
+                               row->headline};
     say_log_warnings(attempt->arena, &app);
     return true;
 }
@@ -126,7 +131,7 @@ static void run_waves(struct batching *batching, ranked_vec by_size, int64_t tot
     for (size_t first = 0; first < by_size.len; first += batching->wave.len) {
         int64_t largest = -by_size.at[first].key;
         size_t left = by_size.len - first,
-               count = left > 1 && largest > 4 * MIB && largest > total_bytes / threads ? 1 : left;
+               count = batching->job.one_at_a_time || (largest > 4 * MIB && largest > total_bytes / threads) ? 1 : left;
         batching->wave.len = 0;
         for (size_t i = 0; i < count; i++)
             vec_push(batching->run->arena, &batching->wave, by_size.at[first + i].index);
@@ -148,7 +153,7 @@ static void release_row_arenas(void *memory)
         arena_release(arena);
 }
 
-struct batch_result run_batch(struct run *run, candidate_vec candidates, app_job *job, void *context)
+struct batch_result run_batch(struct run *run, candidate_vec candidates, struct batch_job job)
 {
     static const enum log_status statuses[] = {STATUS_FAILURE, STATUS_SKIPPED, STATUS_UNKNOWN, STATUS_FAILURE};
     struct row_arenas *arenas = arena_owned(run->arena, sizeof *arenas, release_row_arenas);
@@ -169,8 +174,9 @@ struct batch_result run_batch(struct run *run, candidate_vec candidates, app_job
                 candidate->why.at);
         }
     }
-    ranked_sort(&by_size);
-    struct batching batching = {run, candidates, result.rows.at, arenas->at, job, context, .load = run->load};
+    if (!job.one_at_a_time)
+        ranked_sort(&by_size);
+    struct batching batching = {run, candidates, result.rows.at, arenas->at, job, .load = run->load};
     progress_begin(&batching.progress, total_bytes, run->settings.timeout_s, &batching.load);
     run_waves(&batching, by_size, total_bytes);
     progress_end(&batching.progress);

@@ -4,8 +4,20 @@
 #include "cli/cli.h"
 #include "import/select.h"
 
-/* Works on one loaded application, on up to `threads` threads. `arena` is released afterwards. */
-typedef bool app_job(void *context, struct arena *arena, const struct profile *profile, int threads, struct error *err);
+/* One loaded application. */
+struct app_turn {
+    struct arena *arena; /* released afterwards */
+    const struct profile *profile;
+    int threads;
+    struct status_row *row; /* for the job's own notes, */
+    struct arena *kept;     /* which must be copied here */
+};
+
+struct batch_job {
+    bool (*work)(void *context, struct app_turn *turn, struct error *err);
+    void *context;
+    bool one_at_a_time; /* in the candidates' order, for work that shares its output */
+};
 
 struct batch_result {
     status_vec rows; /* one for each candidate */
@@ -15,4 +27,4 @@ struct batch_result {
 /* Selects logs as the settings say. */
 enum exit_status select_logs(struct run *run, candidate_vec *candidates);
 /* Says on standard error what failed, what was skipped and what was wrong with each log. */
-struct batch_result run_batch(struct run *run, candidate_vec candidates, app_job *job, void *context);
+struct batch_result run_batch(struct run *run, candidate_vec candidates, struct batch_job job);

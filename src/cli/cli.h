@@ -17,6 +17,9 @@ enum command_bit {
     REFERENCE = 1 << 4,
     WHATIF = 1 << 5,
     TUNE = 1 << 6,
+    REPORT = 1 << 7,
+    QUERY = 1 << 8,
+    EXPORT = 1 << 9,
 };
 
 /* Every option's value. Numbers are NONE, and texts NULL, unless given. */
@@ -24,7 +27,7 @@ struct settings {
     str_vec logs;
     const char *output;
     int64_t threads, attempt;
-    bool help, verbose, json;
+    bool help, verbose, json, report, redact, schema;
     const char *format;
     str_vec cores;
 
@@ -57,9 +60,9 @@ struct command {
 /* Ends in a row with no name. */
 extern const struct command commands[];
 
-enum exit_status run_diagnose(struct run *run), run_profile(struct run *run), run_profiling(struct run *run),
-    run_timeline(struct run *run), run_reference(struct run *run), run_whatif(struct run *run),
-    run_tune(struct run *run);
+typedef enum exit_status command_fn(struct run *run);
+command_fn run_diagnose, run_whatif, run_tune, run_profile, run_profiling, run_timeline, run_report, run_query,
+    run_export, run_reference;
 
 /* Messages go to standard error, as one safe line each. Any thread may call these. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);

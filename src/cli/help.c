@@ -6,7 +6,7 @@
 
 #define LOG_HELP \
     "LOG is an event log in any codec, a rolling or Databricks folder, a History Server zip, or - for standard\n" \
-    "input. `profile` also takes folders of logs, patterns with *, and .txt lists of paths.\n"
+    "input. LOG... can also be folders of logs, patterns with *, and .txt lists of paths.\n"
 
 struct str option_synopsis(struct arena *arena, const struct option *option)
 {
@@ -86,11 +86,14 @@ static void reference_tables(struct buf *out)
                   "`task_phases` is\n"
                   "what `timeline -o FILE.csv` writes. [The profile folder](profile.md) describes the formats and the "
                   "other files.\n");
-    for (const struct table *const *table = profile_tables; *table; table++)
+    for (const struct table *const *table = database_tables; table < database_tables + PROFILE_TABLE_COUNT; table++)
         reference_table(out, *table);
     reference_table(out, &status_table);
     reference_table(out, &driver_table);
     reference_table(out, &task_phases_table);
+    buf_text(out, "\n# Tables that only SQL has\n\nSee [SQL](sql.md).\n");
+    for (size_t i = PROFILE_TABLE_COUNT; i < TABLE_COUNT; i++)
+        reference_table(out, database_tables[i]);
 }
 
 static void reference_rules(struct buf *out)

@@ -25,6 +25,17 @@ const struct command commands[] = {
      "sparkprof timeline app-0042.zstd -o timeline.svg\n"
      "sparkprof timeline app-0042.zstd --sql 24 -o query.svg\n"
      "sparkprof timeline app-0042.zstd --from 90s --to 2min -o phases.csv"},
+    {"report", REPORT, run_report, "[options] LOG -o FILE.html",
+     "Write one interactive page that needs no server",
+     "sparkprof report app-0042.zstd -o report.html\n"
+     "sparkprof report app-0042.zstd --redact -o for-the-ticket.html"},
+    {"query", QUERY, run_query, "[options] SQL LOG...",
+     "Run a SELECT over the tables of one or many logs",
+     "sparkprof query 'select stage_id, median(duration_ms) from tasks group by 1' app-0042.zstd\n"
+     "sparkprof query --schema"},
+    {"export", EXPORT, run_export, "[options] LOG... -o FILE.db",
+     "Add every table of the logs to a SQLite database",
+     "sparkprof export /var/log/spark-events -o runs.db"},
     {"whatif", WHATIF, run_whatif, "[options] LOG",
      "Predict the run time on other cluster sizes",
      "sparkprof whatif app-0042.zstd --cores 64,128,256"},

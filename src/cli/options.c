@@ -19,7 +19,12 @@
 #define IGNORED(name, letter) \
     TEXT_OF(name, letter, ignored, PROFILING, "X", "accepted and ignored: there is no JVM or cluster to launch")
 
-enum { FOLDER = PROFILE | PROFILING, TUNES = FOLDER | TUNE, READS_LOGS = DIAGNOSE | TUNES | TIMELINE | WHATIF };
+enum {
+    FOLDER = PROFILE | PROFILING,
+    BATCH = FOLDER | QUERY | EXPORT,
+    TUNES = FOLDER | TUNE | REPORT,
+    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF,
+};
 
 #define PLATFORM_HELP \
     "onprem (default), emr, dataproc, dataproc-gke, dataproc-serverless, databricks-aws or databricks-azure, with an " \
@@ -31,16 +36,20 @@ const struct option options[] = {
     TEXT_OF("output-directory", 'o', output, PROFILE, "DIR", "write under DIR/rapids_4_spark_profile (default: .)"),
     TEXT_OF("output_folder", 'o', output, PROFILING, "DIR", "write under DIR/prof_<time>_<id> (default: $RAPIDS_USER_TOOLS_OUTPUT_DIRECTORY, or .)"),
     TEXT_OF("output-directory", 0, output, PROFILING, "DIR", "the same"),
-    TEXT_OF("output", 'o', output, TIMELINE, "FILE", "a .svg picture or a .csv of task phases"),
+    TEXT_OF("output", 'o', output, TIMELINE, "FILE", "a .svg picture, a .csv of task phases, or a .json or .json.gz trace for Perfetto"),
+    TEXT_OF("output", 'o', output, REPORT, "FILE", "the page to write"),
+    TEXT_OF("output", 'o', output, EXPORT, "FILE", "the SQLite database to make or add to"),
     FLAG("csv", 'c', folder.csv, PROFILE, "also write the application, executor, property and failure tables as CSV"),
     FLAG("csv", 0, folder.csv, PROFILING, "on unless --no-csv"),
-    TEXT_OF("platform", 0, platform, PROFILE | TUNE, "NAME", PLATFORM_HELP),
+    TEXT_OF("platform", 0, platform, PROFILE | TUNE | REPORT, "NAME", PLATFORM_HELP),
     TEXT_OF("platform", 'p', platform, PROFILING, "NAME", PLATFORM_HELP),
     FLAG("print-plans", 'p', folder.plan_texts, PROFILE, "write planDescriptions.log"),
     FLAG("print-plans", 0, folder.plan_texts, PROFILING, "write planDescriptions.log"),
     FLAG("print-plan-graph", 0, folder.plan_graph, FOLDER, "write sql_plan_graph.csv"),
     FLAG("generate-dot", 'g', folder.dot, FOLDER, "write a Graphviz file for each query"),
     FLAG("generate-timeline", 0, folder.timeline, FOLDER, "write timeline.svg"),
+    FLAG("generate-report", 0, report, FOLDER, "write report.html, and an index.html above the applications"),
+    FLAG("redact", 0, redact, PROFILE | REPORT, "leave literals, paths, hosts and user names out of the page"),
     FLAG("enable-diagnostic-views", 'e', folder.diagnostics, PROFILE, "write the two diagnostic tables"),
     FLAG("enable-diagnostic-views", 0, folder.diagnostics, PROFILING, "write the two diagnostic tables"),
     FLAG("output-sql-ids-aligned", 0, folder.aligned_ids, FOLDER, "list the SQL ids that are not Delta Lake's bookkeeping"),
@@ -51,10 +60,10 @@ const struct option options[] = {
     FLAG("auto-tuner", 'a', auto_tuner, FOLDER, "add recommended settings to profile.log"),
     TEXT_OF("target-cluster-info", 0, target_cluster, TUNES, "FILE", "YAML: the cluster to tune for"),
     TEXT_OF("tuning-configs", 0, tuning_configs, TUNES, "FILE", "YAML: overrides for the tuner's constants"),
-    TEXT_OF("match-event-logs", 'm', match, FOLDER, "TEXT", "keep the logs whose name contains TEXT"),
-    TEXT_OF("filter-criteria", 'f', filter, FOLDER, "RULE", "N-newest-filesystem or N-oldest-filesystem: keep N logs, by modification time"),
-    TEXT_OF("start-app-time", 's', started_within, FOLDER, "PERIOD", "keep the applications that started within 30min, 12h, 3d, 2w or 6m (months)"),
-    FLAG("no-recursion", 0, no_recursion, FOLDER, "do not look in subfolders"),
+    TEXT_OF("match-event-logs", 'm', match, BATCH, "TEXT", "keep the logs whose name contains TEXT"),
+    TEXT_OF("filter-criteria", 'f', filter, BATCH, "RULE", "N-newest-filesystem or N-oldest-filesystem: keep N logs, by modification time"),
+    TEXT_OF("start-app-time", 's', started_within, BATCH, "PERIOD", "keep the applications that started within 30min, 12h, 3d, 2w or 6m (months)"),
+    FLAG("no-recursion", 0, no_recursion, BATCH, "do not look in subfolders"),
     NUMBER("timeout", 't', timeout_s, FOLDER, 4, "fail the logs that are not done after N seconds (default: 172800)"),
     TEXT_OF("from", 0, from, TIMELINE, "TIME", "start of the picture: 90s, 1.5min or 1:30 into the run, or epoch ms"),
     TEXT_OF("to", 0, to, TIMELINE, "TIME", "its end"),
@@ -63,7 +72,9 @@ const struct option options[] = {
     TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
     LIST_OF("cores", 0, cores, WHATIF, "N,...", "the cluster sizes to predict, in cores (default: a range around the run's own)"),
     TEXT_OF("format", 0, format, TUNE, "FORM", "text (default); submit, one line for spark-submit; or defaults, for spark-defaults.conf"),
-    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE, "print JSON"),
+    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY, "print JSON"),
+    FLAG("csv", 0, folder.csv, QUERY, "print CSV"),
+    FLAG("schema", 0, schema, QUERY, "print every table and column, with their meanings"),
     NUMBER("attempt", 0, attempt, READS_LOGS, 0, "the attempt to read when an application has several (default: the newest)"),
     NUMBER("num-threads", 0, threads, READS_LOGS, 1, "threads in all (default: one for each usable core)"),
     FLAG("verbose", 'v', verbose, FOLDER, "say what is read and written"),

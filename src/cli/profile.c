@@ -4,73 +4,58 @@
 #include "analysis/tables.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "output/report.h"
 #include "output/tuning.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 
 enum { DEFAULT_TEXT_ROWS = 1000, DEFAULT_TIMEOUT_S = 172800 };
 
-/* The tuner's text of each application, for tuning_summary.log. */
-struct advice_book {
-    struct run *run;
-    pthread_mutex_t lock;
-    struct arena *arena;
-    str_vec pages;
-    struct str page; /* the one being added */
-};
-
-static bool add_page(void *context, struct error *err)
+static bool write_one(void *context, struct app_turn *turn, struct error *err)
 {
-    (void)err;
-    struct advice_book *book = context;
-    vec_push(book->arena, &book->pages, str_copy(book->arena, book->page));
-    return true;
-}
-
-static bool keep_advice(struct advice_book *book, struct arena *arena, const struct app *app,
-                        const struct tuning *tuning, struct error *err)
-{
-    struct buf page = {.arena = arena};
-    buf_format(&page, "### %s (%s) ###\n", text_one_line(arena, app->id, 200).at,
-               text_one_line(arena, app->name, 200).at);
-    tuning_as_section(&page, tuning);
-    struct str text = buf_str(&page);
-    pthread_mutex_lock(&book->lock);
-    book->page = text;
-    bool ok = guard(add_page, book, err);
-    pthread_mutex_unlock(&book->lock);
-    return ok;
-}
-
-static bool write_advice(struct advice_book *book, const char *parent, struct error *err)
-{
-    struct outfile *file = profile_file(book->arena, parent, "tuning_summary.log");
-    vec_sort(&book->pages, compare_strs);
-    EACH (page, book->pages)
-        buf_format(&file->text, "%s\n", page->at);
-    return outfile_commit(file, err);
-}
-
-static bool write_one(void *context, struct arena *arena, const struct profile *loaded, int threads, struct error *err)
-{
-    struct advice_book *book = context;
-    const struct run *run = book->run;
+    const struct run *run = context;
+    const struct app *app = turn->profile->app;
     struct folder_options options = run->settings.folder;
-    struct profile profile = *loaded;
+    struct profile profile = *turn->profile;
+    struct report report;
     struct tuning tuning;
-    options.threads = threads;
+    options.threads = turn->threads;
     profile.statement_files = options.connect_statements;
+    if (run->settings.report) {
+        report = report_build(turn->arena, &profile, &run->tuner, run->unsupported);
+        report.redact = run->settings.redact;
+        options.report = &report;
+        finding_vec findings = report.diagnosis.findings;
+        turn->row->headline = str_format(turn->kept, "%s%s; %s", human_ms(app_duration(app)).text,
+                                         app->end_estimated ? " (estimated)" : "",
+                                         findings.len ? findings.at[0].rule->kind : "nothing worth changing");
+    }
     if (run->settings.auto_tuner) {
-        tuning = tune(arena, &profile, &run->tuner, run->unsupported);
+        tuning = options.report ? report.tuning : tune(turn->arena, &profile, &run->tuner, run->unsupported, NULL);
         options.tuning = &tuning;
+        struct buf advice = {.arena = turn->arena};
+        tuning_as_section(&advice, &tuning);
+        turn->row->advice = run->command->bit == PROFILING ? str_copy(turn->kept, buf_str(&advice)) : NO_STR;
     }
     if (run->settings.verbose)
-        say("writing %s/%s", options.root, safe_file_name(arena, profile.app->id).at);
-    return write_app_folder(arena, &profile, &options, err) &&
-           (!options.tuning || run->command->bit != PROFILING || keep_advice(book, arena, profile.app, &tuning, err));
+        say("writing %s/%s", options.root, safe_file_name(turn->arena, app->id).at);
+    return write_app_folder(turn->arena, &profile, &options, err);
+}
+
+static bool write_summaries(const struct run *run, const char *parent, status_vec rows, struct error *err)
+{
+    struct outfile *advice = profile_file(run->arena, parent, "tuning_summary.log"),
+                   *index = profile_file(run->arena, run->settings.folder.root, "index.html");
+    EACH (row, rows)
+        if (row->status == STATUS_SUCCESS && row->advice.at)
+            buf_format(&advice->text, "### %s (%s) ###\n%s\n", text_one_line(run->arena, row->app_id, 200).at,
+                       text_one_line(run->arena, row->app_name, 200).at, row->advice.at);
+    if (run->settings.report)
+        report_index(&index->text, rows);
+    return write_status(run->arena, rows, &run->settings.folder, err) &&
+           (!advice->text.len || outfile_commit(advice, err)) && (!index->text.len || outfile_commit(index, err));
 }
 
 /* Ids that differ only in characters that a folder's name cannot hold would overwrite each other. */
@@ -95,7 +80,7 @@ static bool write_driver_part(const struct run *run, struct error *err)
 {
     struct buf advice = {.arena = run->arena};
     if (run->settings.auto_tuner && !run->settings.logs.len) {
-        struct tuning tuning = tune(run->arena, NULL, &run->tuner, run->unsupported);
+        struct tuning tuning = tune(run->arena, NULL, &run->tuner, run->unsupported, NULL);
         tuning_as_section(&advice, &tuning);
     }
     return !run->settings.driver_log ||
@@ -131,9 +116,8 @@ static enum exit_status profile_into(struct run *run, const char *parent)
     if (!write_driver_part(run, &err))
         status = say_failure(&err);
     refuse_shared_folders(run->arena, candidates);
-    struct advice_book book = {run, PTHREAD_MUTEX_INITIALIZER, arena_child(run->arena)};
-    struct batch_result result = run_batch(run, candidates, write_one, &book);
-    if (!write_status(run->arena, result.rows, folder, &err) || (book.pages.len && !write_advice(&book, parent, &err)))
+    struct batch_result result = run_batch(run, candidates, (struct batch_job){write_one, run});
+    if (!write_summaries(run, parent, result.rows, &err))
         return say_failure(&err);
     if (settings->logs.len && !candidates.len)
         say("no log passes the filters");

@@ -4,7 +4,8 @@
 #include "analysis/tables.h"
 #include "base/number.h"
 #include "output/csv.h"
-#include "output/svg.h"
+#include "output/gzip.h"
+#include "output/trace.h"
 
 #include <math.h>
 
@@ -72,10 +73,11 @@ static bool find_view(const struct settings *settings, const struct app *app, st
 enum exit_status run_timeline(struct run *run)
 {
     const struct settings *settings = &run->settings;
-    struct str extension = str_lower(run->arena, str_after_last(str_of(settings->output), '.'));
+    struct str name = str_lower(run->arena, str_of(settings->output)),
+               extension = str_after_last(str_drop_suffix(name, ".gz"), '.');
     double scale = settings->ms_per_pixel ? str_to_double(str_of(settings->ms_per_pixel)) : 0;
-    if (!str_is_any(extension, WORDS("svg", "csv", "-")))
-        return say_usage(run, "-o must name a .svg or .csv file, or - for SVG on standard output");
+    if (!str_is_any(extension, WORDS("svg", "csv", "json", "-")))
+        return say_usage(run, "-o must name a .svg, .csv, .json or .json.gz file, or - for SVG on standard output");
     if (settings->ms_per_pixel && !(scale > 0 && scale < 1e12))
         return say_usage(run, "--ms-per-pixel needs a number above 0, not '%s'", settings->ms_per_pixel);
     if (settings->sql != NONE && settings->stage != NONE)
@@ -100,7 +102,11 @@ enum exit_status run_timeline(struct run *run)
                          human_count(WIDEST_TIMELINE_PIXELS).text);
 
     struct outfile *file = open_output(run);
-    if (str_is(extension, "csv")) {
+    if (str_ends(name, ".gz"))
+        file->gzip = gzip_writer_new(run->arena);
+    if (str_is(extension, "json")) {
+        trace_write(run->arena, &app, view, file);
+    } else if (str_is(extension, "csv")) {
         struct csv_sink sink;
         csv_begin(&sink, run->arena, &task_phases_table, file, false);
         phases_put_rows(&app, view.from, view.to, &sink.rows);

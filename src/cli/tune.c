@@ -41,7 +41,7 @@ enum exit_status run_tune(struct run *run)
     if (status || (status = load_one_profile(run, &profile)))
         return status;
     say_log_warnings(run->arena, profile.app);
-    struct tuning tuning = tune(run->arena, &profile, &run->tuner, run->unsupported);
+    struct tuning tuning = tune(run->arena, &profile, &run->tuner, run->unsupported, NULL);
     struct outfile *file = open_output(run);
     struct screen screen = screen_for(file);
     if (run->settings.json) {

@@ -9,17 +9,12 @@
 /* Reading the directory again for each member would be quadratic, so an archive with more members stays open. */
 enum { REOPEN_UP_TO_MEMBERS = 64 };
 
+/* clang-format off */
 #define ZIP_FUNCTIONS(X) \
-    X(zip_error_init) \
-    X(zip_error_fini) \
-    X(zip_error_code_zip) \
-    X(zip_error_strerror) \
-    X(zip_source_file_create) \
-    X(zip_source_filep_create) \
-    X(zip_source_free) \
-    X(zip_open_from_source) \
-    X(zip_discard) X(zip_get_num_entries) X(zip_stat_index) X(zip_fopen_index) X(zip_fread) X(zip_fclose) \
-        X(zip_strerror)
+    X(zip_error_init) X(zip_error_fini) X(zip_error_code_zip) X(zip_error_strerror) X(zip_strerror) \
+    X(zip_source_file_create) X(zip_source_filep_create) X(zip_source_free) X(zip_open_from_source) X(zip_discard) \
+    X(zip_get_num_entries) X(zip_stat_index) X(zip_fopen_index) X(zip_fread) X(zip_fclose)
+/* clang-format on */
 
 struct archive {
     struct {

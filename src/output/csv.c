@@ -75,7 +75,7 @@ void csv_begin(struct csv_sink *sink, struct arena *arena, const struct table *t
     *sink = (struct csv_sink){.file = file, .raw_cells = raw_cells};
     rows_init(&sink->rows, arena, table, take_row);
     EACH (column, sink->rows.columns) {
-        buf_text(&file->text, column->name);
+        add_text(&file->text, str_of(column->name), false, raw_cells);
         buf_char(&file->text, column + 1 == column_end ? '\n' : ',');
     }
 }

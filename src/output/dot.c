@@ -1,5 +1,6 @@
 #include "output/dot.h"
 
+#include "analysis/breakdown.h"
 #include "base/number.h"
 #include "base/utf8.h"
 #include "output/markup.h"
@@ -35,26 +36,12 @@ static void add_text(const struct drawing *drawing, struct str text, size_t colu
     }
 }
 
-/* Absent for a metric that says nothing. */
-static struct str metric_value(struct arena *arena, const struct node_metric *metric)
-{
-    int64_t total = metric->spread.total / (str_is(metric->type, "nsTiming") ? NS_PER_MS : 1);
-    if (str_is(metric->type, "average"))
-        return total ? str_format(arena, "%.1f median", (double)metric->spread.median / 10) : NO_STR;
-    if (!total && !str_has(metric->name, "output rows"))
-        return NO_STR;
-    if (str_is(metric->type, "size"))
-        return str_copy(arena, str_of(human_bytes(total).text));
-    return str_format(arena, "%s%s", human_count(total).text,
-                      str_is_any(metric->type, WORDS("timing", "nsTiming")) ? " ms" : "");
-}
-
 static void add_metric_rows(const struct drawing *drawing, const struct graph_node *node)
 {
     node_metric_vec metrics = node_metrics(drawing->arena, drawing->profile, drawing->sql, node);
     int shown = 0;
     EACH (metric, metrics) {
-        struct str value = metric_value(drawing->arena, metric);
+        struct str value = node_metric_words(drawing->arena, metric);
         if (!value.at || !str_trim(metric->name).len || shown++ >= MOST_METRICS)
             continue;
         buf_text(drawing->out, "<tr><td align=\"left\">");

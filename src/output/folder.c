@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "output/csv.h"
 #include "output/dot.h"
+#include "output/report.h"
 #include "output/svg.h"
 
 #include <unistd.h>
@@ -39,6 +40,12 @@ struct writing {
 static void timeline_document(struct arena *scratch, const struct app_folder *folder, struct outfile *file)
 {
     svg_write(scratch, folder->profile->app, whole_run(folder->profile->app), file);
+}
+
+static void report_document(struct arena *scratch, const struct app_folder *folder, struct outfile *file)
+{
+    if (folder->options->report)
+        report_write(scratch, folder->options->report, file);
 }
 
 static bool write_item(void *context, size_t index, struct arena *scratch, struct error *err)
@@ -82,7 +89,8 @@ static const struct document {
                  {"cluster_information.json", cluster_document},
                  {"sql_plan_info_pre_aqe.json", first_plans_document},
                  {"planDescriptions.log", plan_texts_document},
-                 {"timeline.svg", timeline_document}};
+                 {"timeline.svg", timeline_document},
+                 {"report.html", report_document}};
 
 static void list_items(struct writing *writing)
 {
@@ -95,7 +103,7 @@ static void list_items(struct writing *writing)
             vec_push(arena, &writing->items,
                      (struct item){document->name, .document = document->write, .even_if_empty = is_plans});
     }
-    for (const struct table *const *table = profile_tables; *table; table++)
+    for (const struct table *const *table = database_tables; table < database_tables + PROFILE_TABLE_COUNT; table++)
         if (table_is_wanted(*table, options))
             vec_push(arena, &writing->items,
                      (struct item){str_format(arena, "%s.csv", (*table)->name).at, .table = *table});
@@ -119,7 +127,7 @@ static bool is_own_name(struct str name)
     bool is_graph = str_matches(name, "query-*.dot") &&
                     str_to_int(str_drop_suffix(str_drop_prefix(name, "query-"), ".dot")) != NONE;
     return is_graph || str_matches(name, STATEMENTS_FOLDER "/*.txt") ||
-           (str_ends(name, ".csv") && profile_table_find(str_drop_suffix(name, ".csv")));
+           (str_ends(name, ".csv") && table_find(str_drop_suffix(name, ".csv"), PROFILE_TABLE_COUNT));
 }
 
 /* `prefix` is empty, or a subfolder with its slash. */

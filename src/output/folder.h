@@ -12,6 +12,7 @@ struct folder_options {
     const char *root; /* the path of rapids_4_spark_profile */
     const struct platform *platform;
     const struct tuning *tuning; /* NULL without the tuner */
+    const struct report *report; /* NULL without a page */
     bool csv, plan_texts, plan_graph, dot, timeline, diagnostics, aligned_ids, connect_statements, raw_cells;
     int64_t text_rows;
     int threads;
@@ -27,6 +28,7 @@ struct status_row {
     struct str uri, app_id, app_name, description;
     int64_t attempt;
     enum log_status status;
+    struct str advice, headline; /* for tuning_summary.log and index.html */
 };
 typedef VEC(struct status_row) status_vec;
 

@@ -1,5 +1,7 @@
 #include "output/outfile.h"
 
+#include "output/gzip.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -20,7 +22,7 @@ static void outfile_discard(void *memory)
 struct outfile *outfile_new(struct arena *arena, const char *path)
 {
     struct outfile *file = arena_owned(arena, sizeof *file, outfile_discard);
-    *file = (struct outfile){.text.arena = arena, .path = path, .fd = -1};
+    *file = (struct outfile){.text.arena = arena, .packed.arena = arena, .path = path, .fd = -1};
     return file;
 }
 
@@ -75,18 +77,26 @@ static int open_output(struct outfile *file)
     return fd;
 }
 
-void outfile_flush(struct outfile *file)
+static void write_out(struct outfile *file, bool last)
 {
+    if (file->gzip)
+        gzip_write(file->gzip, buf_str(&file->text), last, &file->packed);
+    const struct buf *bytes = file->gzip ? &file->packed : &file->text;
     if (file->fd < 0 && !file->saved_errno && (file->fd = open_output(file)) < 0)
         file->saved_errno = errno;
-    for (size_t done = 0; done < file->text.len && !file->saved_errno;) {
-        ssize_t wrote = write(file->fd, file->text.at + done, file->text.len - done);
+    for (size_t done = 0; done < bytes->len && !file->saved_errno;) {
+        ssize_t wrote = write(file->fd, bytes->at + done, bytes->len - done);
         if (wrote < 0 && errno != EINTR)
             file->saved_errno = errno;
         done += (size_t)MAX(wrote, 0);
     }
     file->written += (int64_t)file->text.len;
-    file->text.len = 0;
+    file->text.len = file->packed.len = 0;
+}
+
+void outfile_flush(struct outfile *file)
+{
+    write_out(file, false);
 }
 
 static bool give_name(struct outfile *file)
@@ -116,7 +126,7 @@ static bool put_in_place(struct outfile *file)
 
 bool outfile_commit(struct outfile *file, struct error *err)
 {
-    outfile_flush(file);
+    write_out(file, true);
     errno = file->saved_errno;
     return (!errno && put_in_place(file)) ||
            fail_errno(err, "cannot write %s", strcmp(file->path, "-") == 0 ? "to standard output" : file->path);

@@ -12,6 +12,8 @@ struct outfile {
     bool in_place;         /* standard output, a pipe or a device */
     const char *temporary; /* the name that must be removed unless committed */
     int64_t written;
+    struct gzip_writer *gzip; /* set it to compress */
+    struct buf packed;
 };
 
 /* "-" is standard output. Nothing is created until there is something to write. Releasing the arena without a

@@ -181,12 +181,6 @@ static void draw_merged(const struct canvas *canvas, const struct lane *lane, in
     arena_clear(canvas->per_box);
 }
 
-static int64_t logged_duration(const struct canvas *canvas, const struct lane *lane, const struct box *box)
-{
-    bool ended_task = lane->kind == LANE_EXECUTOR && !(box->flags & BOX_NO_END);
-    return ended_task ? task_get(&canvas->app->tasks, box->item, TASK_DURATION) : box->end - box->start;
-}
-
 static struct str box_label(const struct canvas *canvas, const struct lane *lane, const struct box *box)
 {
     static const char *const kinds[] = {"", "STAGE", "STAGE RANGE", "JOB", "SQL"};
@@ -197,7 +191,7 @@ static struct str box_label(const struct canvas *canvas, const struct lane *lane
         buf_text(&label, "(no start in the log)");
     else
         buf_format(&label, "%s%" PRId64 " ms", box->flags & BOX_NO_END ? "over " : "",
-                   logged_duration(canvas, lane, box));
+                   box_duration(canvas->app, lane, box));
     return buf_str(&label);
 }
 
@@ -215,13 +209,9 @@ static void add_tooltip(const struct canvas *canvas, const struct lane *lane, co
                                          : "",
                box->flags & BOX_SPECULATIVE ? ", speculative" : "",
                box->flags & BOX_NO_END ? ", no end in the log" : "");
-    if (lane->kind != LANE_EXECUTOR) {
-        struct str about = stage                     ? stage->name
-                           : lane->kind == LANE_JOBS ? app->jobs.at[box->item].description
-                                                     : app->sqls.at[box->item].description;
-        buf_text(out, about.len ? "\n" : "");
-        buf_xml(out, text_one_line(canvas->per_box, about, 80));
-    }
+    struct str about = box_description(app, lane, box);
+    buf_text(out, about.len ? "\n" : "");
+    buf_xml(out, text_one_line(canvas->per_box, about, 80));
     for (enum phase phase = 0; phase < PHASE_COUNT && lane->kind == LANE_EXECUTOR && !(box->flags & BOX_NO_END);
          phase++)
         if (task_phase_ms(&canvas->phases, box->item, phase) > 0)

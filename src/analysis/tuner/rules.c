@@ -1,8 +1,6 @@
 /* The order of the tuning rules, and those that concern the plugin, the GPU and the platform. */
 #include "analysis/tuner/tuner.h"
 
-#include "analysis/diagnosis.h"
-
 #include <math.h>
 
 static bool is_enabled(const struct tuner *tuner, const char *plugin, const char *rule)
@@ -266,9 +264,8 @@ static void tune_for_gpu(struct tuner *tuner, const struct profile *profile)
 }
 
 /* Where findings disagree on a key, the one that ranks first has its way. */
-static void tune_from_findings(struct tuner *tuner, const struct profile *profile)
+static void tune_from_findings(struct tuner *tuner, struct diagnosis diagnosis)
 {
-    struct diagnosis diagnosis = diagnose(tuner->arena, profile, executor_lanes(tuner->arena, tuner->app));
     EACH (finding, diagnosis.findings) {
         const char *where = finding->stage_ids.len ? BECAUSE(" in stage %" PRId64, finding->stage_ids.at[0]) : "";
         EACH (setting, finding->settings)
@@ -281,14 +278,15 @@ static void tune_from_findings(struct tuner *tuner, const struct profile *profil
 }
 
 struct tuning tune(struct arena *arena, const struct profile *profile, const struct tuner_config *config,
-                   driver_log unsupported)
+                   driver_log unsupported, const struct diagnosis *diagnosis)
 {
     struct tuner tuner = {arena, profile ? profile->app : NULL, config, config->choice.platform,
                           .unsupported = unsupported};
     if (profile && profile->app->is.gpu)
         tune_for_gpu(&tuner, profile);
     else if (profile)
-        tune_from_findings(&tuner, profile);
+        tune_from_findings(&tuner,
+                           diagnosis ? *diagnosis : diagnose(arena, profile, executor_lanes(arena, profile->app)));
     if (!profile || profile->app->is.gpu)
         tune_from_driver_log(&tuner);
     collect_settings(&tuner);

@@ -1,0 +1,85 @@
+/* `query` and `export`. */
+#include "cli/batch.h"
+
+#include "base/number.h"
+#include "base/utf8.h"
+#include "output/database.h"
+
+static bool add_app(void *database, struct app_turn *turn, struct error *err)
+{
+    return database_add(database, turn->arena, turn->profile, err);
+}
+
+static enum exit_status fill(struct run *run, struct database *database, struct batch_result *result)
+{
+    candidate_vec candidates;
+    enum exit_status status = select_logs(run, &candidates);
+    if (status)
+        return status;
+    for (size_t i = 0; i < COUNT_OF(database_tables); i++)
+        run->load.plan_texts |= database->wanted[i] && database_tables[i] == &aligned_ids_table;
+    *result = run_batch(run, candidates, (struct batch_job){add_app, database, .one_at_a_time = true});
+    return result->failed || !result->done ? EXIT_FAILED : EXIT_DONE;
+}
+
+static enum exit_status point_at_fault(const struct run *run, struct str sql, int64_t place, const struct error *err)
+{
+    say("SQL error: %s (`sparkprof query --schema` lists the tables)", err->message);
+    if (place != NONE) {
+        struct str before = str_after_last(str_first(sql, (size_t)place), '\n'),
+                   rest = str_before(str_skip(sql, (size_t)place), "\n");
+        say("  %s", str_format(run->arena, "%.*s%.*s", STR_ARG(before), STR_ARG(rest)).at);
+        say("  %*s^", (int)utf8_width(before), "");
+    }
+    return EXIT_USAGE;
+}
+
+enum exit_status run_query(struct run *run)
+{
+    struct settings *settings = &run->settings;
+    struct outfile *file = open_output(run);
+    if (settings->schema) {
+        database_schema(&file->text);
+        return finish_output(file);
+    }
+    if (settings->logs.len < 2)
+        return say_usage(run, "give a SQL statement and then the logs");
+    if (settings->json && settings->folder.csv)
+        return say_usage(run, "give --csv or --json, not both");
+    struct str sql = settings->logs.at[0];
+    settings->logs = (str_vec){settings->logs.at + 1, settings->logs.len - 1, 0};
+    struct error err;
+    struct database *database = database_open(run->arena, NULL, &err);
+    int64_t place;
+    if (!database)
+        return say_failure(&err);
+    if (!database_prepare(database, sql.at, &place, &err))
+        return point_at_fault(run, sql, place, &err);
+    struct batch_result result = {0};
+    enum exit_status status = fill(run, database, &result);
+    if (!result.done)
+        return status;
+    if (!database_run(database, run->arena,
+                      settings->json         ? RESULT_JSON
+                      : settings->folder.csv ? RESULT_CSV
+                                             : RESULT_TEXT,
+                      file, &err))
+        return say_failure(&err);
+    return finish_output(file) ? EXIT_FAILED : status;
+}
+
+enum exit_status run_export(struct run *run)
+{
+    const char *path = run->settings.output;
+    if (!run->settings.logs.len || !path || strcmp(path, "-") == 0)
+        return say_usage(run, "name the logs, and the database with -o");
+    struct error err;
+    struct database *database = database_open(run->arena, path, &err);
+    if (!database)
+        return say_failure(&err);
+    struct batch_result result = {0};
+    enum exit_status status = fill(run, database, &result);
+    struct outfile *out = outfile_new(run->arena, "-");
+    buf_format(&out->text, "Exported %s application%s into %s\n", COUNTED(result.done), path);
+    return status == EXIT_USAGE || !finish_output(out) ? status : EXIT_FAILED;
+}

@@ -1,0 +1,133 @@
+"""The report in real Chromium. `make test-page` runs these, since they need Playwright and a browser."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+from harness import LOGS, Case, text_of
+from playwright.sync_api import expect, sync_playwright
+from synthetic import GPU, application, node, one_stage_job, query, task
+
+VIEWS = ["overview", "timeline", "queries", "stages", "executors", "failures", "settings"]
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+class Page(Case):
+    @contextmanager
+    def report(self, log):
+        """The open page. Afterwards it must have logged no error and asked for nothing but itself."""
+        self.sparkprof("report", self.write("log", log) if isinstance(log, list | bytes) else log, "-o", "report.html")
+        self.url, troubles = (self.tmp / "report.html").as_uri(), []
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(
+                executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"), args=QUIET_BROWSER
+            )
+            page = browser.new_page(viewport={"width": 1400, "height": 800})
+            # Chromium's hint about reading a canvas back is the tests' own doing.
+            page.on("console", lambda message: "willReadFrequently" in message.text or troubles.append(message.text))
+            page.on("pageerror", lambda error: troubles.append(str(error)))
+            page.on("dialog", lambda dialog: troubles.append(dialog.message) or dialog.dismiss())
+            page.on("request", lambda request: request.url.startswith(self.url) or troubles.append(request.url))
+            page.goto(self.url)
+            for view in [*VIEWS, "overview"]:
+                self.visit(page, view)
+            yield page
+            browser.close()
+        self.assertEqual(troubles, [])
+
+    def visit(self, page, view):
+        page.get_by_role("navigation").get_by_role("link", name=view).press("Enter")
+        expect(page.locator("[aria-current=page]")).to_have_text(view)
+        expect(page.locator("main")).not_to_be_empty()
+
+    def shown(self, page, change):
+        """The stretch of time in the address after some action."""
+        before = page.url
+        change()
+        page.wait_for_url(lambda url: url != before and "from=" in url)
+        state = dict(pair.split("=") for pair in page.url.split("?")[1].split("&"))
+        return int(state["from"]), int(state["to"])
+
+    def test_cpu_run(self):
+        with self.report(LOGS / "sample.zstd") as page:
+            start, end = self.shown(page, page.locator(".finding").first.get_by_role("link", name="stage 14").click)
+            self.assertAlmostEqual(end - start, 1.1 * 11_500, delta=200)
+            page.mouse.move(700, 180)
+            expect(page.get_by_role("tooltip")).to_contain_text("of stage 14")
+            self.visit(page, "stages")
+            page.get_by_role("searchbox").fill("workloads.py:70")
+            page.get_by_role("button", name="Tasks", exact=True).click()
+            page.reload()
+            expect(page.locator("tbody tr td:nth-child(6)")).to_have_text(["16", "16", "4", "4"])
+            page.get_by_role("link", name="SQL 2").first.click()
+            page.get_by_role("button", name="SortMergeJoin").focus()
+            expect(page.locator("aside")).to_contain_text("4,000,000")
+            page.get_by_role("button", name="Light / dark").click()
+            expect(page.locator("body")).to_have_css("background-color", "rgb(18, 21, 27)")
+            self.visit(page, "settings")
+            expect(page.locator("table").first).to_contain_text("skewedPartitionThresholdInBytes")
+
+    def test_gpu_run_and_moving_around(self):
+        plan = node("GpuFilter", node("GpuRowToColumnar", node("Scan text")), metrics=[(2, "op time", "nsTiming")])
+        updates = [(1, "gpuSemaphoreWait", "00:00:04.000"), (2, "op time", "3000000000")]
+        work = one_stage_job([task(7, 0, 10_000, updates=updates)], sql_id=0)
+        log = application(
+            query(0, 0, 10_000, plan, work),
+            properties=GPU,
+            jars=["/rapids-4-spark_2.12-24.10.1.jar"],
+            end=10_000,
+            cores=(1,),
+        )
+        with self.report(log) as page:
+            expect(page.locator("main")).to_contain_text("Plugin 24.10.1")
+            page.goto(f"{self.url}#queries?sql=0")
+            expect(page.locator(".edge.crossing")).to_have_count(1)
+            self.visit(page, "timeline")
+            canvas = page.locator("canvas")
+
+            def expect_colours(*colours):
+                """Of the task's lower half, in its semaphore wait and after its phases."""
+                pixels = "[400, 1300].map(x => document.querySelector('canvas').getContext('2d').getImageData(x, 52, 1, 1).data.slice(0, 3).join())"
+                for _ in range(100):
+                    if page.evaluate(pixels) == list(colours):
+                        return
+                    page.wait_for_timeout(50)
+                self.assertEqual(page.evaluate(pixels), list(colours))
+
+            expect_colours("229,32,42", "138,182,230")
+            page.get_by_label("Colour by").select_option("outcome")
+            expect_colours("149,209,160", "149,209,160")
+            canvas.hover(position={"x": 600, "y": 35})
+            expect(page.get_by_role("tooltip")).to_contain_text("Task 7 of stage 0: 10000 ms")
+            expect(page.get_by_role("tooltip")).to_contain_text("semaphore 4000 ms")
+            self.assertEqual(self.shown(page, lambda: canvas.press("+")), (2500, 7500))
+            self.assertEqual(self.shown(page, lambda: canvas.press("ArrowRight")), (3500, 8500))
+            self.assertLess(
+                self.shown(
+                    page,
+                    lambda: canvas.drag_to(
+                        canvas, source_position={"x": 500, "y": 300}, target_position={"x": 800, "y": 300}
+                    ),
+                )[0],
+                2500,
+            )
+            start, end = self.shown(page, lambda: page.mouse.wheel(0, -9000))
+            self.assertLessEqual(end - start, 2)
+
+    def test_failed_run_with_odd_text(self):
+        with self.report(text_of("failures").replace(b"<b>", b"</script><img src=x onerror=alert(1)><b>")) as page:
+            expect(page.locator(".failure").first).to_contain_text("bad row")
+            self.visit(page, "queries")
+            expect(page.locator("tbody")).to_contain_text('<img src=x onerror=alert(1)><b>"odd"</b>')
+            self.visit(page, "failures")
+            expect(page.locator("tbody tr td:nth-child(2)")).to_have_text(["2", "1"])
+            page.locator("summary").first.click()
+            self.assertNotIn("hunter2", page.content())
+            expect(page.locator("img")).to_have_count(0)
+
+    def test_empty_and_cut_runs_say_so(self):
+        with self.report(application(end=False, cores=())) as page:
+            expect(page.locator("main")).to_contain_text("This log is empty")
+        with self.report(text_of("sample")[:400_000]) as page:
+            expect(page.locator(".warning")).to_contain_text("cut off")
+            expect(page.locator("header")).to_contain_text("estimated")

@@ -1,0 +1,230 @@
+// Draws the timeline. Boxes go straight into pixels, a scan line for each row, so a frame costs one pass over the
+// visible tasks however many there are.
+import { FLAG } from "./data.js";
+import { ticks } from "./dom.js";
+
+/** @typedef {import("./data.js").Run} Run */
+/** @typedef {{lane: import("./data.js").Lane, first: number, end: number, top: number, height: number, label: string}} Row */
+/** @typedef {{from: number, to: number, scroll: number, colour: string, lit: ?Uint8Array}} View `lit` is by stage index */
+
+export const GUTTER = 170;
+export const AXIS = 22;
+export const PHASE_COLOURS = ["#ffd60a", "#ffffff", "#e5202a", "#14933c", "#1d4ed8"];
+export const OUTCOMES = {
+  succeeded: "#95d1a0",
+  failed: "#86198f",
+  killed: "#6b7280",
+  speculative: "#a78bfa",
+  "no end": "#f0cf8e",
+};
+const SECTIONS = { stage: "STAGES", range: "STAGE RANGES", job: "JOBS", sql: "SQL" };
+const STAGE_COLOURS = (
+  "8ab6e6 f5b579 95d1a0 c3a6e3 7fd3d0 e8a6c8 cdcb79 a5aef0 d9b49a a9d8f0 f0cf8e 7fc4b0 dcb2ee b5d98a f2b3a5 " +
+  "92bfd1 d6c3f5 c2b98f a3e3c8 e79fb0 b3c6f7 e3c06f 9fc79a cf9fd0 8fdbe8 f7c6dc d3e09a b0a6d6 f5cdb0 aecdc7"
+).split(" ");
+
+/** As ImageData holds it. @param {string} hex */
+function pixel(hex) {
+  const rgb = parseInt(hex.replace("#", ""), 16);
+  return (0xff000000 | ((rgb & 255) << 16) | (rgb & 0xff00) | (rgb >> 16)) >>> 0;
+}
+
+const [SUCCEEDED, FAILED, KILLED, SPECULATIVE, NO_END] = Object.values(OUTCOMES).map(pixel);
+const [NEUTRAL, DIMMED, GROUND] = [pixel("b8c4d4"), 0x50b0a090, 0x1a8b7464];
+const PHASE_PIXELS = PHASE_COLOURS.map(pixel);
+
+/** A row for each slot, as tall as fits the height. @param {Run} run @param {number} height @returns {Row[]} */
+export function layOut(run, height) {
+  const slots = (/** @type {import("./data.js").Lane} */ lane) => Math.max(1, lane.counts.length);
+  const sectionHeight = (/** @type {import("./data.js").Lane} */ lane) =>
+    Math.max(2, Math.min(17, Math.floor(60 / slots(lane))));
+  const executors = run.lanes.filter((lane) => lane.executor);
+  const below = run.lanes.reduce(
+    (sum, lane) => sum + (lane.executor ? 3 : 10 + slots(lane) * sectionHeight(lane)),
+    AXIS,
+  );
+  const taskHeight = Math.max(
+    2,
+    Math.min(34, Math.floor((height - below) / executors.reduce((sum, lane) => sum + slots(lane), 0))),
+  );
+  const rows = [];
+  let [top, first] = [0, 0];
+  for (const lane of run.lanes) {
+    const { executor } = lane;
+    let label = executor ? `${executor.id}/${executor.host}` : SECTIONS[/** @type {keyof SECTIONS} */ (lane.kind)];
+    top += executor ? 3 : 10;
+    for (const boxes of lane.counts.length ? lane.counts : [0]) {
+      const row = {
+        lane,
+        first,
+        end: (first += boxes),
+        top,
+        height: executor ? taskHeight : sectionHeight(lane),
+        label,
+      };
+      rows.push(row);
+      top += row.height;
+      label = "";
+    }
+  }
+  return rows;
+}
+
+/** The row's first box that can reach `time`. @param {Run} run @param {Row} row @param {number} time */
+export function firstBoxFrom({ boxes }, row, time) {
+  let [low, high] = [row.first, row.end];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (boxes.start[middle] <= time) low = middle + 1;
+    else high = middle;
+  }
+  return Math.max(row.first, low - 1);
+}
+
+/** @param {Run} run @param {string} kind @param {number} box */
+export function boxLabel({ boxes }, kind, box) {
+  const ms = `${boxes.flags[box] & FLAG.noEnd ? "over " : ""}${boxes.end[box] - boxes.start[box] + boxes.cut[box]} ms`;
+  return kind === "task" ? ms : `${kind === "range" ? "STAGE RANGE" : kind.toUpperCase()} ${boxes.id[box]} ${ms}`;
+}
+
+export class Painter {
+  /** @param {Run} run @param {HTMLCanvasElement} canvas */
+  constructor(run, canvas) {
+    this.run = run;
+    this.canvas = canvas;
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.image = new ImageData(1, 1);
+    let colour = -1;
+    this.stagePixels = Uint32Array.from(run.stages, (stage, i) =>
+      pixel(STAGE_COLOURS[(colour += Number(stage.id !== run.stages[i - 1]?.id)) % STAGE_COLOURS.length]),
+    );
+    /** @type {[string, number, number, string][]} text, x, y and ink */
+    this.labels = [];
+  }
+
+  /** @param {View} view @param {string} kind @param {number} box */
+  colourOf(view, kind, box) {
+    const { boxes } = this.run;
+    const [flags, item] = [boxes.flags[box], boxes.item[box]];
+    const ofStage = kind !== "job" && kind !== "sql";
+    if (view.lit && ofStage && !view.lit[item]) return DIMMED;
+    if (flags & (FLAG.failed | FLAG.killed)) return flags & FLAG.failed ? FAILED : KILLED;
+    if (view.colour === "outcome")
+      return flags & FLAG.noEnd ? NO_END : flags & FLAG.speculative ? SPECULATIVE : SUCCEEDED;
+    return ofStage && (view.colour === "stage" || kind !== "task") ? this.stagePixels[item] : NEUTRAL;
+  }
+
+  /** @param {View} view @param {Row} row @param {Uint32Array} upper @param {Uint32Array} lower the row's two halves @param {number} y */
+  paintRow(view, row, upper, lower, y) {
+    const { start, end, phases, flags, item } = this.run.boxes;
+    const { kind, executor } = row.lane;
+    const { from, to, lit } = view;
+    const [width, ratio] = [upper.length, devicePixelRatio];
+    const scale = width / (to - from);
+    const x = (/** @type {number} */ time) => Math.max(0, Math.min(width, (time - from) * scale)) | 0;
+    const withPhases = kind === "task" && view.colour !== "outcome" && (row.height >= 6 || view.colour === "phase");
+    upper.fill(0).fill(GROUND, x(executor?.from ?? from), x(executor?.to ?? to));
+    lower.set(upper);
+    for (let box = firstBoxFrom(this.run, row, from), painted = -1; box < row.end && start[box] <= to; box++) {
+      const left = x(start[box]);
+      const right = x(end[box]);
+      if (end[box] < from) continue;
+      const colour = this.colourOf(view, kind, box);
+      const stop = right - left > 3 ? right - 1 : Math.max(right, left + 1);
+      if (left > painted || (colour !== DIMMED && upper[left] !== FAILED)) upper[left] = lower[left] = colour;
+      for (let i = left + 1; i < stop; i++) upper[i] = lower[i] = colour;
+      painted = stop - 1;
+      for (
+        let phase = 0, time = start[box];
+        withPhases && stop - left > 2 && colour !== DIMMED && phase < phases.length;
+        phase++
+      ) {
+        const next = time + phases[phase][box];
+        for (let i = x(time), last = Math.min(stop, x(next)); i < last; i++) lower[i] = PHASE_PIXELS[phase];
+        time = next;
+      }
+      const roomy =
+        row.height >= (withPhases ? 22 : 12) && stop - left > 36 * ratio && !(withPhases && view.colour === "phase");
+      const label = roomy && colour !== DIMMED ? boxLabel(this.run, kind, box) : "";
+      if (label && label.length * 6 + 6 < (stop - left) / ratio)
+        this.labels.push([
+          label,
+          left / ratio + 3,
+          y + row.height / (withPhases ? 4 : 2),
+          colour === FAILED || colour === KILLED ? "#fff" : "#111827",
+        ]);
+      // Tasks that end within this pixel can add nothing to it but a failure or a light.
+      const hidden = from + stop / scale;
+      while (
+        box + 1 < row.end &&
+        end[box + 1] < hidden &&
+        !flags[box + 1] &&
+        !(lit && colour === DIMMED && lit[item[box + 1]])
+      )
+        box++;
+    }
+    if (view.colour === "phase" && withPhases) upper.set(lower);
+    if (executor?.lost && executor.to >= from)
+      for (const line of [upper, lower]) line.fill(FAILED, x(executor.to), x(executor.to) + 3 * ratio);
+  }
+
+  /** @param {View} view @param {Row[]} rows */
+  draw(view, rows) {
+    const { canvas, context } = this;
+    const ratio = devicePixelRatio;
+    const [left, top] = [Math.round(GUTTER * ratio), Math.round(AXIS * ratio)];
+    const [width, height] = [Math.max(1, canvas.width - left), Math.max(1, canvas.height - top)];
+    if (this.image.width !== width || this.image.height !== height) this.image = new ImageData(width, height);
+    const pixels = new Uint32Array(this.image.data.buffer).fill(0);
+    const [upper, lower] = [new Uint32Array(width), new Uint32Array(width)];
+    const visible = rows.filter(
+      (row) => row.top + row.height > view.scroll && (row.top - view.scroll) * ratio < height,
+    );
+    this.labels = [];
+    for (const row of visible) {
+      const y = row.top - view.scroll;
+      this.paintRow(view, row, upper, lower, y);
+      const [first, last] = [Math.round(y * ratio), Math.round((y + row.height - Number(row.height > 3)) * ratio)];
+      for (let line = Math.max(0, first); line < Math.min(height, last); line++)
+        pixels.set(2 * line < first + last ? upper : lower, line * width);
+    }
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    context.clearRect(0, 0, canvas.width, canvas.height);
+    context.putImageData(this.image, left, top);
+    this.drawText(view, visible, width / ratio);
+  }
+
+  /** @param {View} view @param {Row[]} rows @param {number} width */
+  drawText(view, rows, width) {
+    const { context } = this;
+    const ink = getComputedStyle(this.canvas).color;
+    Object.assign(context, {
+      font: "10px system-ui, sans-serif",
+      textBaseline: "middle",
+      textAlign: "left",
+    });
+    for (const [text, x, y, fill] of this.labels) {
+      context.fillStyle = fill;
+      if (y > 4) context.fillText(text, GUTTER + x, AXIS + y);
+    }
+    Object.assign(context, { font: "11px system-ui, sans-serif", fillStyle: ink });
+    let free = 0;
+    for (const row of rows) {
+      if (!row.label || row.top - view.scroll < free) continue;
+      context.fillText(
+        row.label.length > 26 ? `${row.label.slice(0, 25)}…` : row.label,
+        4,
+        AXIS + row.top - view.scroll + 7,
+      );
+      free = row.top - view.scroll + 12;
+    }
+    context.textAlign = "center";
+    for (const { ms, label } of ticks(view.from, view.to, width)) {
+      const x = GUTTER + ((ms - view.from) / (view.to - view.from)) * width;
+      context.fillStyle = ink;
+      context.fillText(label, Math.min(x, GUTTER + width - 3 * label.length), AXIS / 2);
+      context.fillStyle = "#80808030";
+      context.fillRect(Math.round(x), AXIS - 3, 1, this.canvas.height);
+    }
+  }
+}
