@@ -105,3 +105,17 @@ class Corpus(Case):
             expected = ",".join(str(sum(int(row[name]) for row in stages)) for name in ("numTasks", "duration_sum"))
             got = self.sparkprof("query", "select count(*), coalesce(sum(duration_ms), 0) from tasks", log, "--csv")
             self.assertEqual(got.stdout.splitlines()[1], expected, case)
+
+    def test_the_planted_regression_and_no_other(self):
+        def compare(a, b):
+            return self.json("compare", a[0], *a[1:], "--vs", *b)
+
+        base, slow = ([LOG[f"ab-{side}-{n}"] for n in (1, 2, 3)] for side in ("base", "slow"))
+        (changed,) = (query for query in compare(base, slow)["queries"] if query["verdict"] in ("slower", "faster"))
+        self.assertEqual((changed["name"], changed["verdict"]), ("q3", "slower"))
+        (rows,) = (reason for reason in changed["why"] if reason["name"] == "input rows")
+        self.assertAlmostEqual(rows["b"] / rows["a"], 1.62, 1)
+        for one in base:
+            others = [log for log in base if log != one]
+            for result in (compare([one], others), compare(others, [one]), compare(others[:1], others[1:])):
+                self.assertFalse({item["verdict"] for item in [result, *result["queries"]]} & {"slower", "faster"})

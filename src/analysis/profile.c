@@ -262,3 +262,14 @@ int64_t node_metric_total(node_metric_vec metrics, const char *name)
             total = metric->spread.total / (str_is(metric->type, "nsTiming") ? NS_PER_MS : 1);
     return total;
 }
+
+int64_t profile_stage_metric(const struct profile *profile, int64_t stage_id, const char *name)
+{
+    const struct accumulators *store = &profile->app->accumulators;
+    record_vec records = stage_records(store, stage_id);
+    int64_t total = 0;
+    EACH (record, records)
+        if (str_is(record_name(store, record), name))
+            total += record_spread(profile, record).total;
+    return total;
+}

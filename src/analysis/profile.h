@@ -44,6 +44,9 @@ static inline struct spread record_spread(const struct profile *profile, const s
     return profile->record_spreads[record - profile->app->accumulators.records.at];
 }
 
+/* The total of a stage's accumulators of that name. */
+int64_t profile_stage_metric(const struct profile *profile, int64_t stage_id, const char *name);
+
 /* NULL for an id that has no query. */
 const struct graph *profile_graph(const struct profile *profile, int64_t sql_id);
 

@@ -6,7 +6,7 @@
 #include "output/folder.h"
 #include "output/screen.h"
 
-enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
+enum exit_status { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_REGRESSION };
 
 /* One bit each, so that an option can name the commands that take it. */
 enum command_bit {
@@ -20,6 +20,7 @@ enum command_bit {
     REPORT = 1 << 7,
     QUERY = 1 << 8,
     EXPORT = 1 << 9,
+    COMPARE = 1 << 10,
 };
 
 /* Every option's value. Numbers are NONE, and texts NULL, unless given. */
@@ -39,6 +40,10 @@ struct settings {
 
     const char *from, *to, *ms_per_pixel;
     int64_t sql, stage;
+
+    index_vec side_ends; /* how many logs came before each --vs */
+    const char *threshold, *gate, *html;
+    bool markdown;
 };
 
 struct run {
@@ -62,7 +67,7 @@ extern const struct command commands[];
 
 typedef enum exit_status command_fn(struct run *run);
 command_fn run_diagnose, run_whatif, run_tune, run_profile, run_profiling, run_timeline, run_report, run_query,
-    run_export, run_reference;
+    run_export, run_compare, run_reference;
 
 /* Messages go to standard error, as one safe line each. Any thread may call these. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);

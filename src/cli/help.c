@@ -55,7 +55,7 @@ static void reference_commands(struct buf *out)
         "\nOptions may come before or after the logs, `-` and `_` are the same in their names, and `--no-FLAG` turns "
         "a\n"
         "flag off. Results go to standard output; progress and warnings go to standard error.\n\n"
-        "Exit status: 0 done, 1 a log or an output failed, 2 bad usage.\n");
+        "Exit status: 0 done, 1 a log or an output failed, 2 bad usage, 3 the gate of `compare` tripped.\n");
     for (const struct command *command = commands; command->name; command++) {
         buf_format(out, "\n## %s\n\n`sparkprof %s %s`\n\n%s.\n\n```sh\n%s\n```\n\n| Option | Meaning |\n|---|---|\n",
                    command->name, command->name, command->usage, command->summary, command->examples);

@@ -43,6 +43,10 @@ const struct command commands[] = {
      "Recommend settings, each with its reason",
      "sparkprof tune app-0042.zstd --platform dataproc\n"
      "sparkprof tune app-0042.zstd --target-cluster-info cluster.yaml --format defaults >> spark-defaults.conf"},
+    {"compare", COMPARE, run_compare, "[options] A... --vs B... [--vs C...]",
+     "Tell a regression from noise, from event logs or benchmark reports",
+     "sparkprof compare logs/before --vs logs/after\n"
+     "sparkprof compare base-*.csv --vs new-*.csv --markdown --fail-on-regression 5"},
     {"reference", REFERENCE, run_reference, "commands|tables|rules",
      "Print a page of the reference manual, as Markdown",
      "sparkprof reference tables"},

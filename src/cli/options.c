@@ -23,7 +23,7 @@ enum {
     FOLDER = PROFILE | PROFILING,
     BATCH = FOLDER | QUERY | EXPORT,
     TUNES = FOLDER | TUNE | REPORT,
-    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF,
+    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF | COMPARE,
 };
 
 #define PLATFORM_HELP \
@@ -72,7 +72,12 @@ const struct option options[] = {
     TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
     LIST_OF("cores", 0, cores, WHATIF, "N,...", "the cluster sizes to predict, in cores (default: a range around the run's own)"),
     TEXT_OF("format", 0, format, TUNE, "FORM", "text (default); submit, one line for spark-submit; or defaults, for spark-defaults.conf"),
-    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY, "print JSON"),
+    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY | COMPARE, "print JSON"),
+    {"vs", 0, OPTION_DIVIDER, offsetof(struct settings, side_ends), COMPARE, NULL, "the runs after it are the next side"},
+    TEXT_OF("threshold", 0, threshold, COMPARE, "PCT", "a change within this is `same` (default: 2)"),
+    TEXT_OF("fail-on-regression", 0, gate, COMPARE, "PCT", "exit 3 if a query is slower by more than this, beyond noise"),
+    FLAG("markdown", 0, markdown, COMPARE, "print Markdown, for a pull request"),
+    TEXT_OF("html", 0, html, COMPARE, "FILE", "also write a page"),
     FLAG("csv", 0, folder.csv, QUERY, "print CSV"),
     FLAG("schema", 0, schema, QUERY, "print every table and column, with their meanings"),
     NUMBER("attempt", 0, attempt, READS_LOGS, 0, "the attempt to read when an application has several (default: the newest)"),
@@ -122,6 +127,10 @@ static bool set_option(struct parser *parser, const struct option *option, const
     void *member = (char *)&parser->run->settings + option->offset;
     if (option->type == OPTION_FLAG)
         return set_flag(option, member, value, err);
+    if (option->type == OPTION_DIVIDER) {
+        vec_push(parser->run->arena, (index_vec *)member, (uint32_t)parser->run->settings.logs.len);
+        return !value || fail(err, "--%s takes no value; put the runs after it", option->name);
+    }
     if (!value && parser->next == parser->end)
         return fail(err, "--%s needs a value: %s", option->name, option->help);
     value = value ? value : *parser->next++;

@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 
-enum option_type { OPTION_FLAG, OPTION_TEXT, OPTION_NUMBER, OPTION_LIST };
+enum option_type { OPTION_FLAG, OPTION_TEXT, OPTION_NUMBER, OPTION_LIST, OPTION_DIVIDER };
 
 struct option {
     const char *name; /* `-` and `_` are the same in it */

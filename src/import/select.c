@@ -1,7 +1,6 @@
 #include "import/select.h"
 
 #include "base/threads.h"
-#include "input/find.h"
 
 #include <pthread.h>
 
@@ -114,7 +113,7 @@ static void add_empty_arguments(struct selecting *selecting, str_vec arguments)
     for (size_t i = 0; i < arguments.len; i++) {
         struct candidate empty = {.log.uri = arguments.at[i], .verdict = CANDIDATE_FAILED};
         empty.why = STR("holds no Spark event log; pass the folder that spark.eventLog.dir names, or a log in it");
-        if (!selecting->argument_has_log[i])
+        if (arguments.at[i].at && !selecting->argument_has_log[i])
             vec_push(selecting->arena, &selecting->candidates, empty);
     }
     vec_sort(&selecting->candidates, compare_candidates);
@@ -122,7 +121,13 @@ static void add_empty_arguments(struct selecting *selecting, str_vec arguments)
 
 bool logs_select(struct arena *arena, const struct selection *selection, candidate_vec *candidates, struct error *err)
 {
-    struct found_logs found = logs_find(arena, selection->arguments, selection->recurse);
+    return logs_select_from(arena, logs_find(arena, selection->arguments, selection->recurse), selection, candidates,
+                            err);
+}
+
+bool logs_select_from(struct arena *arena, struct found_logs found, const struct selection *selection,
+                      candidate_vec *candidates, struct error *err)
+{
     struct selecting selecting = {arena,
                                   selection,
                                   {0},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/load.h"
+#include "input/find.h"
 
 struct selection {
     str_vec arguments;
@@ -30,6 +31,10 @@ typedef VEC(struct candidate) candidate_vec;
 
 /* By URI. An argument that yields no log becomes a failed candidate; other files in folders are left out. */
 bool logs_select(struct arena *arena, const struct selection *selection, candidate_vec *candidates, struct error *err);
+
+/* The same for what is found already. An argument that was made absent need yield no log. */
+bool logs_select_from(struct arena *arena, struct found_logs found, const struct selection *selection,
+                      candidate_vec *candidates, struct error *err);
 
 /* Loads the one application among the candidates. It is an error if there are more, or if any log is bad. */
 bool log_load_one(struct arena *arena, candidate_vec candidates, const struct load_options *options, struct app *app,

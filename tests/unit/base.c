@@ -6,12 +6,6 @@
 #include "base/utf8.h"
 #include "model/accumulators.h"
 
-static uint64_t next_random(uint64_t *seed)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return *seed ^ *seed >> 29;
-}
-
 /* Of any width and sign. */
 static int64_t random_number(uint64_t *seed)
 {

@@ -17,3 +17,10 @@ int arena_teardown(void **state);
 int run_base_tests(void);
 int run_json_tests(void);
 int run_load_tests(void);
+int run_statistics_tests(void);
+
+static inline uint64_t next_random(uint64_t *seed)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return *seed ^ *seed >> 29;
+}

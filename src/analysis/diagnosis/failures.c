@@ -310,9 +310,9 @@ void find_gpu_oom(struct inquiry *inquiry)
             continue;
         int64_t ms = 0;
         EACH_OF (name, times)
-            ms += stage_metric(inquiry, stage->id, *name);
-        retries += stage_metric(inquiry, stage->id, "gpuRetryCount");
-        splits += stage_metric(inquiry, stage->id, "gpuSplitAndRetryCount");
+            ms += profile_stage_metric(inquiry->profile, stage->id, *name);
+        retries += profile_stage_metric(inquiry->profile, stage->id, "gpuRetryCount");
+        splits += profile_stage_metric(inquiry->profile, stage->id, "gpuSplitAndRetryCount");
         lost_ms += ms;
         if (ms > 0) {
             spilled += totals_of(inquiry, stage)->sum[TASK_MEMORY_SPILLED];

@@ -93,17 +93,6 @@ const struct stage *unclaimed_attempt(const struct inquiry *inquiry, int64_t id)
     return most && !inquiry->claimed[stage_index(inquiry, most)] ? most : NULL;
 }
 
-int64_t stage_metric(const struct inquiry *inquiry, int64_t stage_id, const char *name)
-{
-    const struct accumulators *store = &inquiry->app->accumulators;
-    record_vec records = stage_records(store, stage_id);
-    int64_t total = 0;
-    EACH (record, records)
-        if (str_is(record_name(store, record), name))
-            total += record_spread(inquiry->profile, record).total;
-    return total;
-}
-
 static uint8_t *find_warmth(struct arena *arena, const struct app *app, lane_vec lanes)
 {
     uint8_t *warmth = NEW_ARRAY(arena, uint8_t, app->tasks.count);

@@ -83,8 +83,6 @@ void propose_more_heap(struct inquiry *inquiry);
 const struct stage *unclaimed_attempt(const struct inquiry *inquiry, int64_t id);
 /* Spark lists folders in a job of its own, with a task for each. */
 bool lists_files(const struct app *app, const struct stage *stage);
-/* The total of a stage's accumulators of that name. */
-int64_t stage_metric(const struct inquiry *inquiry, int64_t stage_id, const char *name);
 
 typedef void rule_fn(struct inquiry *inquiry);
 rule_fn find_failed_job, find_lost_executor, find_task_failures, find_memory_pressure, find_gpu_oom;

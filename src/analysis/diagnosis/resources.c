@@ -53,7 +53,8 @@ void find_gc(struct inquiry *inquiry)
 static bool gpu_memory_is_short(const struct inquiry *inquiry)
 {
     EACH (stage, inquiry->app->stages)
-        if (stage_metric(inquiry, stage->id, "gpuRetryCount") || stage_metric(inquiry, stage->id, "gpuSpillToHostTime"))
+        if (profile_stage_metric(inquiry->profile, stage->id, "gpuRetryCount") ||
+            profile_stage_metric(inquiry->profile, stage->id, "gpuSpillToHostTime"))
             return true;
     return false;
 }

@@ -1,0 +1,152 @@
+#include "cli/batch.h"
+
+#include "import/benchmarks.h"
+#include "output/comparison.h"
+#include "output/json_parts.h"
+#include "output/report.h"
+
+#include <math.h>
+
+enum { MOST_SIDES = 26 };
+
+typedef VEC(struct comparison) comparison_vec;
+
+struct side {
+    struct arena *arena;
+    run_vec runs;
+};
+
+static bool add_run(void *context, struct app_turn *turn, struct error *err)
+{
+    (void)err;
+    struct side *side = context;
+    vec_push(side->arena, &side->runs, run_from_profile(side->arena, turn->arena, turn->profile));
+    return true;
+}
+
+/* A log that cannot be read sets *status, and the others go on. False if the side has no run at all. */
+static bool load_side(struct run *run, str_vec arguments, struct side *side, enum exit_status *status)
+{
+    struct selection selection = {
+        .threads = run->load.threads, .started_since = NONE, .attempt = run->settings.attempt};
+    struct found_logs found = logs_find(run->arena, arguments, true);
+    candidate_vec candidates;
+    struct error err;
+    if (!benchmarks_take(run->arena, &found, &side->runs, &err) ||
+        !logs_select_from(run->arena, found, &selection, &candidates, &err)) {
+        *status = say_failure(&err);
+        return false;
+    }
+    if (run_batch(run, candidates, (struct batch_job){add_run, side, .one_at_a_time = true}).failed || !side->runs.len)
+        *status = EXIT_FAILED;
+    return side->runs.len > 0;
+}
+
+static enum exit_status say_nothing_in_common(const struct comparison *comparison, char side)
+{
+    const char *names[2];
+    for (int i = 0; i < 2; i++)
+        names[i] = comparison->unpaired[i].len ? comparison->unpaired[i].at[0].at : "none that finished";
+    say("sides A and %c have no query in common (A has '%s', %c has '%s'); name queries alike with setJobDescription()",
+        side, names[0], side, names[1]);
+    return EXIT_FAILED;
+}
+
+static void write_all(const struct document *document, comparison_vec comparisons)
+{
+    EACH (comparison, comparisons)
+        write_comparison(document, comparison, (char)('B' + (comparison - comparisons.at)));
+}
+
+static void write_json(struct buf *out, comparison_vec comparisons)
+{
+    struct json_writer json = json_begin_document(out, NULL);
+    json_put_comparison(&json, comparisons.at);
+    if (comparisons.len > 1) {
+        json_open_array(&json, "comparisons");
+        EACH (comparison, comparisons) {
+            json_open_object(&json, NULL);
+            json_put_comparison(&json, comparison);
+            json_close_object(&json);
+        }
+        json_close_array(&json);
+    }
+    json_end_document(&json);
+}
+
+static enum exit_status write_results(const struct run *run, comparison_vec comparisons)
+{
+    if (run->settings.html) {
+        struct outfile *page = outfile_new(run->arena, run->settings.html);
+        page_begin(&page->text, STR("Comparison"));
+        buf_text(&page->text, "<main>\n");
+        write_all(&(struct document){{&page->text}, AS_HTML}, comparisons);
+        buf_text(&page->text, "</main>\n");
+        page_end(&page->text);
+        if (finish_output(page))
+            return EXIT_FAILED;
+    }
+    struct outfile *file = open_output(run);
+    if (run->settings.json)
+        write_json(&file->text, comparisons);
+    else
+        write_all(&(struct document){screen_for(file), run->settings.markdown ? AS_MARKDOWN : AS_TEXT}, comparisons);
+    return finish_output(file);
+}
+
+static bool gate_trips(comparison_vec comparisons, double percent)
+{
+    bool tripped = false, blind = false;
+    EACH (comparison, comparisons) {
+        EACH (query, comparison->queries) {
+            blind |= isnan(query->change.low_percent);
+            if (query->change.low_percent > percent) {
+                say("regression: %s is at least %.1f%% slower in %c", query->name.at, query->change.low_percent,
+                    (char)('B' + (comparison - comparisons.at)));
+                tripped = true;
+            }
+        }
+    }
+    if (blind)
+        say("warning: the gate cannot judge a query that has one run a side");
+    return tripped;
+}
+
+static double percent_option(const char *text, double fallback)
+{
+    return text ? str_to_double(str_drop_suffix(str_of(text), "%")) : fallback;
+}
+
+enum exit_status run_compare(struct run *run)
+{
+    struct settings *settings = &run->settings;
+    double threshold = percent_option(settings->threshold, 2), gate = percent_option(settings->gate, 0);
+    if (!(threshold >= 0) || !(gate >= 0))
+        return say_usage(run, "--threshold and --fail-on-regression take a percentage, such as 5");
+    if (settings->json && settings->markdown)
+        return say_usage(run, "give --json or --markdown, not both");
+    index_vec *ends = &settings->side_ends;
+    vec_push(run->arena, ends, (uint32_t)settings->logs.len);
+    EACH (end, *ends)
+        if (ends->len < 2 || ends->len > MOST_SIDES || *end == (end == ends->at ? 0 : end[-1]))
+            return say_usage(run, "name 2 to %d sides, each with its runs: A... --vs B...", MOST_SIDES);
+
+    run->load.plan_texts = true;
+    enum exit_status status = EXIT_DONE;
+    struct side first = {run->arena};
+    comparison_vec comparisons = {0};
+    if (!load_side(run, (str_vec){settings->logs.at, ends->at[0], 0}, &first, &status))
+        return status;
+    for (size_t i = 1; i < ends->len; i++) {
+        struct side other = {run->arena};
+        if (!load_side(run, (str_vec){settings->logs.at + ends->at[i - 1], ends->at[i] - ends->at[i - 1], 0}, &other,
+                       &status))
+            return status;
+        if (!vec_push(run->arena, &comparisons, compare_runs(run->arena, first.runs, other.runs, threshold))
+                 ->queries.len)
+            return say_nothing_in_common(vec_last(&comparisons), (char)('A' + i));
+    }
+    if (write_results(run, comparisons))
+        return EXIT_FAILED;
+    return settings->gate && gate_trips(comparisons, gate) ? EXIT_REGRESSION : status;
+}
