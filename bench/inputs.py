@@ -127,7 +127,7 @@ def recipes() -> dict[str, Callable[[], Iterable[bytes]]]:
         "10g": lambda: Shapes().run(2000, 1250, 8),
     }
     if has_corpus():
-        made |= {name: lambda recipe=recipe: grown(*recipe) for name, recipe in CORPUS_INPUTS.items()}  # type: ignore[misc]
+        made |= {name: lambda recipe=recipe: grown(*recipe) for name, recipe in CORPUS_INPUTS.items()}
         made["10g"] = lambda: grown(CORPUS_INPUTS["tasks-1g"][0], 260)
     return made
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time sparkprof beside its rivals, in turn on the same files, and print Markdown. docs/performance.md has the method."""
+"""Time sparkprof beside its rivals, in turn on the same files, and print Markdown. See docs/performance.md."""
 
 import argparse
 import csv
@@ -23,7 +23,8 @@ DUCKDB = """
 import sys, duckdb
 columns = {"Event": "VARCHAR", "Stage ID": "BIGINT", "Task Metrics": 'STRUCT("Executor Run Time" BIGINT)'}
 sums = duckdb.execute('''SELECT "Stage ID", sum("Task Metrics"."Executor Run Time") FROM read_json(?, columns = ?,
-    format = 'newline_delimited', compression = 'zstd') WHERE Event = 'SparkListenerTaskEnd' GROUP BY 1''', [sys.argv[1], columns])
+    format = 'newline_delimited', compression = 'zstd')
+    WHERE Event = 'SparkListenerTaskEnd' GROUP BY 1''', [sys.argv[1], columns])
 print(sum(total or 0 for _, total in sums.fetchall()))
 """
 
@@ -218,9 +219,8 @@ def main() -> None:
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "AWS_EC2_METADATA_DISABLED": "true"}
     with tempfile.TemporaryDirectory(dir=PROGRAM.parent) as scratch:
         bench = Bench(options, Path(scratch))
-        print(
-            f"{bench.run([PROGRAM, '--version']).strip()}, {len(os.sched_getaffinity(0))} cores; medians, with the range"
-        )
+        version = bench.run([PROGRAM, "--version"]).strip()
+        print(f"{version}, {len(os.sched_getaffinity(0))} cores; medians, with the range")
         for name in options.only:
             SECTIONS[name](bench)
 

@@ -87,7 +87,8 @@ class Page(Case):
 
             def expect_colours(*colours):
                 """Of the task's lower half, in its semaphore wait and after its phases."""
-                pixels = "[400, 1300].map(x => document.querySelector('canvas').getContext('2d').getImageData(x, 52, 1, 1).data.slice(0, 3).join())"
+                pixels = "[400, 1300].map(x => document.querySelector('canvas').getContext('2d')"
+                pixels += ".getImageData(x, 52, 1, 1).data.slice(0, 3).join())"
                 for _ in range(100):
                     if page.evaluate(pixels) == list(colours):
                         return

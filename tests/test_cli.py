@@ -85,7 +85,8 @@ class Outputs(Case):
     def test_text_tables(self):
         text = self.profile(application(properties={"a": "\u8868\n", "b": "x", "c": "y"}), "-n", 2).text("profile.log")
         rule = "+------------+-------------+\n"
-        table = f"{rule}|propertyName|propertyValue|\n{rule}|a           |\u8868\\n         |\n|b           |x            |\n{rule}"
+        table = f"{rule}|propertyName|propertyValue|\n{rule}"
+        table += f"|a           |\u8868\\n         |\n|b           |x            |\n{rule}"
         self.assertIn(f"\nSpark Properties:\n{table}only showing top 2 rows\n", text)
         self.assertIn("\nFailed Jobs:\nNo Failed Jobs Found!\n", text)
 

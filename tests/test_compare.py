@@ -144,7 +144,8 @@ class Compare(Case):
         self.assertNotIn("s3cr3t", json.dumps(result))
 
     def test_time_logs_as_spreadsheets_save_them(self):
-        rows = "x,CreateTempView t,9\nx,query1,1234\nx,query2,56\nx,Power Start Time,1700000000\nx,Total Time,99\ny,query1,1240\ny,query2,57\n"
+        rows = "x,CreateTempView t,9\nx,query1,1234\nx,query2,56\nx,Power Start Time,1700000000\n"
+        rows += "x,Total Time,99\ny,query1,1240\ny,query2,57\n"
         clean = self.write("clean.csv", HEADER + rows)
         expected = self.compare(clean, "--vs", clean)
         self.assertEqual(

@@ -7,7 +7,8 @@ import shutil
 from harness import LOGS, Case, events_of, is_kind, lines, text_of, zstd
 
 ODD_VALUES = ["0", "-7", 12, "00:00:01.250", "1.5GB (1610612736 bytes)", "text", "\u00e9", [1, 2], None, True,
-              "9223372036854775807", "99999999999999999999", 123456789012345678, "12345678", "1234567890123456"]  # fmt: skip
+              "9223372036854775807", "99999999999999999999", 123456789012345678, "12345678",
+              "1234567890123456"]  # fmt: skip
 
 
 def disturbed_tasks(seed):

@@ -151,7 +151,8 @@ class Sources(Case):
         self.assertEqual(kept, [0, 1, 3, 4, 5, 7, 9, 14, 16, 18])
 
     def test_writes_that_only_older_or_other_versions_log(self):
-        table = "CatalogTable(\nDatabase: shop\nTable: sales\nProvider: orc\nLocation: s3://b/t\nPartition Columns: [`y`, `m`]\n)"
+        table = "CatalogTable(\nDatabase: shop\nTable: sales\nProvider: orc\nLocation: s3://b/t\n"
+        table += "Partition Columns: [`y`, `m`]\n)"
         insert = "Execute InsertIntoHadoopFsRelationCommand"
         plan = node(
             "ReplaceData",

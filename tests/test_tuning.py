@@ -176,7 +176,8 @@ class Tuner(Case):
     def test_limit_mode_and_overrides(self):
         limit = (
             NODE
-            + "sparkProperties: {enforced: {spark.rapids.memory.host.offHeapLimit.enabled: true, spark.memory.offHeap.size: 1g}}"
+            + "sparkProperties: {enforced: {spark.rapids.memory.host.offHeapLimit.enabled: true, "
+            + "spark.memory.offHeap.size: 1g}}"
         )
         got = self.tune(
             gpu_log(),

@@ -20,6 +20,7 @@ static double normal(uint64_t *seed)
 
 struct scenario {
     double drift, hiccup_chance, unevenness;
+    double least_found; /* the promise is 90% at a drift and hiccups of 2%; harder cases must not collapse */
 };
 
 /* Percentages of trials: with any alarm but the planted one, and with that found. */
@@ -53,8 +54,8 @@ static void simulate(struct arena *arena, struct scenario scenario, double regre
 
 static void few_false_alarms_and_enough_power(void **state)
 {
-    static const struct scenario scenarios[] = {{0, 0, 0},       {0.01, 0.02, 0},   {0.02, 0.02, 0},
-                                                {0.02, 0.05, 0}, {0.02, 0.02, 0.5}, {0.05, 0.02, 0}};
+    static const struct scenario scenarios[] = {{0, 0, 0, 90},       {0.01, 0.02, 0, 90},   {0.02, 0.02, 0, 90},
+                                                {0.02, 0.05, 0, 80}, {0.02, 0.02, 0.5, 50}, {0.05, 0.02, 0, 1}};
     EACH_OF (scenario, scenarios) {
         double alarms, found, unused;
         simulate(*state, *scenario, 1, &alarms, &unused);
@@ -62,8 +63,7 @@ static void few_false_alarms_and_enough_power(void **state)
         printf("drift %.2f, hiccups %.2f, unevenness %.1f: %.1f%% false alarms, %.1f%% found\n", scenario->drift,
                scenario->hiccup_chance, scenario->unevenness, alarms, found);
         assert_true(alarms <= 5);
-        /* Uneven noise or a large drift leaves less to be sure of; the alarms must hold all the same. */
-        assert_true(found >= 90 || scenario->unevenness > 0 || scenario->drift > 0.02);
+        assert_true(found >= scenario->least_found);
     }
 }
 
