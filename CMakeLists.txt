@@ -3,6 +3,7 @@ project(sparkprof VERSION 0.1.0 LANGUAGES C)
 
 option(SPARKPROF_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(SPARKPROF_WERROR "Treat warnings as errors" OFF)
+set(SPARKPROF_NVTX AUTO CACHE STRING "NVTX ranges in sparkprof itself: ON, OFF, or AUTO for if the headers are found")
 set(SPARKPROF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -19,10 +20,6 @@ set(CMAKE_C_FLAGS_RELEASE "-O3 -g1") # assertions stay on
 add_compile_options(-fwrapv -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
                     -Wno-missing-field-initializers $<$<BOOL:${SPARKPROF_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 SPARKPROF_VERSION="${PROJECT_VERSION}")
-if(SPARKPROF_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${SPARKPROF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${SPARKPROF_SANITIZE})
-endif()
 
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_link_time_optimise)
@@ -48,10 +45,25 @@ endfunction()
 load_on_demand(ZIP_LIBRARY libzip zip)
 load_on_demand(SNAPPY_LIBRARY snappy snappy)
 
+include(GNUInstallDirs)
+include(cmake/nvtx.cmake)
+
+# The recorder is loaded into other people's processes, so it gets no sanitizer, and stays when they unload it.
+file(GLOB recorder_sources CONFIGURE_DEPENDS recorder/*.c)
+add_library(sparkprof_nvtx MODULE ${recorder_sources})
+target_include_directories(sparkprof_nvtx PRIVATE src)
+target_link_libraries(sparkprof_nvtx PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(sparkprof_nvtx PRIVATE -Wl,-z,nodelete -Wl,-z,now)
+
+if(SPARKPROF_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${SPARKPROF_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SPARKPROF_SANITIZE})
+endif()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 
-set(page_modules data dom table overview painter timeline plan lists main)
+set(page_modules data dom table overview ranges painter timeline plan lists main)
 list(TRANSFORM page_modules REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/web/\\1.js")
 list(JOIN page_modules "|" page_module_list)
 add_custom_command(OUTPUT page.c VERBATIM DEPENDS ${page_modules} web/page.css cmake/embed_page.cmake
@@ -69,10 +81,13 @@ set_target_properties(library PROPERTIES OUTPUT_NAME sparkprof VERSION ${PROJECT
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(sparkprof ${cli_sources})
 target_link_libraries(sparkprof PRIVATE core)
+file(RELATIVE_PATH libraries_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(src/cli/nvtx_record.c PROPERTIES COMPILE_DEFINITIONS
+                            LIBRARIES_FROM_PROGRAM="${libraries_from_program}")
 
-include(GNUInstallDirs)
+
 configure_file(cmake/sparkprof.pc.in sparkprof.pc @ONLY)
-install(TARGETS sparkprof library)
+install(TARGETS sparkprof library sparkprof_nvtx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/sparkprof.h TYPE INCLUDE)
 install(FILES ${CMAKE_BINARY_DIR}/sparkprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
@@ -81,4 +96,5 @@ if(SPARKPROF_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*.c)
   add_executable(unit-tests ${test_sources})
   target_link_libraries(unit-tests PRIVATE core PkgConfig::CMOCKA)
+  add_subdirectory(tests/guests)
 endif()

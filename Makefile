@@ -2,7 +2,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
 TOOLS := build/venv/bin
-C_FILES = $(shell find src include tests -name '*.[ch]')
+C_FILES = $(shell find src include recorder tests -name '*.[ch]')
 export PYTHONDONTWRITEBYTECODE = 1
 
 # $(call build,FOLDER,CMAKE OPTIONS)
@@ -12,18 +12,20 @@ build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF 
 .PHONY: all demo test test-arm test-page lint format docs bench install clean
 
 all:
+	@scripts/fetch-nvtx 2>/dev/null || true
 	$(call build,build,)
 
 demo:
 	@scripts/setup build
-	$(call build,build,)
+	@$(MAKE) --no-print-directory all
 	@build/sparkprof profile --csv --generate-timeline --generate-dot --generate-report -o build/demo tests/logs/sample.zstd
 	@echo && build/sparkprof tests/logs/sample.zstd
 	@echo && echo "Open these in a browser:" && ls build/demo/*/*/timeline.svg build/demo/*/*/report.html
 
 test:
 	@scripts/setup build test
-	$(call build,build/asan,-DSPARKPROF_TESTS=ON -DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=address$(comma)undefined)
+	@scripts/fetch-nvtx
+	$(call build,build/asan,-DSPARKPROF_TESTS=ON -DSPARKPROF_NVTX=ON -DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=address$(comma)undefined)
 	$(call build,build/tsan,-DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=thread)
 	@$(PYTHON) tests/run.py build/asan build/tsan
 
@@ -43,7 +45,7 @@ lint: all build/venv/ready web/node_modules
 	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
 	cd web && npm run --silent lint
 	$(call build,build/asan,-DSPARKPROF_TESTS=ON)
-	find src tests/unit -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
+	find src recorder tests/unit tests/guests -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
 
 format: build/venv/ready web/node_modules
 	clang-format -i $(C_FILES)

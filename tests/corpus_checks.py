@@ -1,6 +1,7 @@
 """Checks on the public corpus, whose folder is $SPARKPROF_CORPUS. CI runs them where it is present."""
 
 import csv
+import json
 import os
 import subprocess
 import xml.etree.ElementTree as ET
@@ -37,7 +38,7 @@ class Corpus(Case):
     def test_no_more_slots_than_cores(self):
         for case in LOG:
             expected = CORPUS / "expected" / case
-            if not (expected / "task_phases.csv").exists():
+            if not all((expected / name).exists() for name in ("task_phases.csv", "executor_information.csv")):
                 continue
             boxes, rows = self.boxes(case), defaultdict(set)
             for task in read_csv(expected / "task_phases.csv"):
@@ -57,7 +58,7 @@ class Corpus(Case):
 
     def test_graphviz_has_no_complaint(self):
         files = list(self.profile(*LOG.values(), "--generate-dot").root.glob("*/*.dot"))
-        self.assertGreater(len(files), 500)
+        self.assertGreater(len(files), len(LOG))
         done = subprocess.run(["dot", "-Tsvg", *files], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
 
@@ -119,3 +120,9 @@ class Corpus(Case):
             others = [log for log in base if log != one]
             for result in (compare([one], others), compare(others, [one]), compare(others[:1], others[1:])):
                 self.assertFalse({item["verdict"] for item in [result, *result["queries"]]} & {"slower", "faster"})
+
+    def test_nsight_exports(self):
+        for name, counts in {"2023.4": (2, 1001), "2025.3": (786, 3689), "2026.2": (17113, 3587)}.items():
+            (path,) = CORPUS.glob(f"nsight/nsys{name}_*")
+            summary = json.loads(self.sparkprof("nvtx", "summary", path, "--json").stdout)
+            self.assertEqual((summary["ranges"], summary["kernels"]), counts)

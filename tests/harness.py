@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 LOGS = Path(__file__).resolve().parent / "logs"
-EVERY_TABLE = "--csv --enable-diagnostic-views --print-plan-graph --print-plans --output-sql-ids-aligned".split()
+EVERY_TABLE = ["--csv", "--enable-diagnostic-views", "--print-plan-graph", "--print-plans", "--output-sql-ids-aligned"]
 # These name the log's path, or a time taken.
 ABOUT_THE_RUN = {"application_log_path_mapping.csv", "cluster_information.json", "profile.log"}
 SANITIZER_EXIT = {name: "exitcode=99" for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")}

@@ -4,6 +4,7 @@ import { address, count, duration, html } from "./dom.js";
 import { executorsView, failuresView, settingsView, stagesView } from "./lists.js";
 import { overviewView } from "./overview.js";
 import { queriesView } from "./plan.js";
+import { rangesView } from "./ranges.js";
 import { timelineView } from "./timeline.js";
 
 /** @type {Record<string, (run: import("./data.js").Run, state: URLSearchParams) => HTMLElement>} */
@@ -38,6 +39,7 @@ function headline(run) {
 /** @param {import("./data.js").Run} run */
 function showPage(run) {
   const main = html("main");
+  if (run.nvtx) VIEWS.ranges = rangesView;
   const tabs = Object.keys(VIEWS).map((name) => html("a", { href: address(name) }, name));
   const route = () => {
     const [asked, query] = location.hash.slice(1).split("?");

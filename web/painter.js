@@ -1,10 +1,12 @@
 // Draws the timeline. Boxes go straight into pixels, a scan line for each row, so a frame costs one pass over the
 // visible tasks however many there are.
 import { FLAG } from "./data.js";
-import { ticks } from "./dom.js";
+import { shorten, ticks } from "./dom.js";
+import { eachSpan, lastStartBy } from "./ranges.js";
 
 /** @typedef {import("./data.js").Run} Run */
-/** @typedef {{lane: import("./data.js").Lane, first: number, end: number, top: number, height: number, label: string}} Row */
+/** @typedef {{lane: import("./data.js").Lane, first: number, end: number, top: number, height: number, label: string,
+ *   strip?: import("./ranges.js").Strip}} Row with `strip`, a row of NVTX ranges */
 /** @typedef {{from: number, to: number, scroll: number, colour: string, lit: ?Uint8Array}} View `lit` is by stage index */
 
 export const GUTTER = 170;
@@ -31,6 +33,8 @@ function pixel(hex) {
 
 const [SUCCEEDED, FAILED, KILLED, SPECULATIVE, NO_END] = Object.values(OUTCOMES).map(pixel);
 const [NEUTRAL, DIMMED, GROUND] = [pixel("b8c4d4"), 0x50b0a090, 0x1a8b7464];
+const RANGE_PIXELS = "2f6f9f 9a5b13 2d7a4d 7550a8 177a7a a8467c 6d7012 4a58b8 8a5a44 456b7d".split(" ").map(pixel);
+const [MERGED, STRIP_HEIGHT] = [pixel("8b95a5"), 14];
 const PHASE_PIXELS = PHASE_COLOURS.map(pixel);
 
 /** A row for each slot, as tall as fits the height. @param {Run} run @param {number} height @returns {Row[]} */
@@ -38,47 +42,52 @@ export function layOut(run, height) {
   const slots = (/** @type {import("./data.js").Lane} */ lane) => Math.max(1, lane.counts.length);
   const sectionHeight = (/** @type {import("./data.js").Lane} */ lane) =>
     Math.max(2, Math.min(17, Math.floor(60 / slots(lane))));
+  const strips = run.nvtx?.strips ?? [];
   const executors = run.lanes.filter((lane) => lane.executor);
   const below = run.lanes.reduce(
     (sum, lane) => sum + (lane.executor ? 3 : 10 + slots(lane) * sectionHeight(lane)),
-    AXIS,
+    AXIS + STRIP_HEIGHT * strips.length,
   );
   const taskHeight = Math.max(
-    2,
+    strips.length ? 10 : 2,
     Math.min(34, Math.floor((height - below) / executors.reduce((sum, lane) => sum + slots(lane), 0))),
   );
+  /** @type {Row[]} */
   const rows = [];
-  let [top, first] = [0, 0];
-  for (const lane of run.lanes) {
-    const { executor } = lane;
-    let label = executor ? `${executor.id}/${executor.host}` : SECTIONS[/** @type {keyof SECTIONS} */ (lane.kind)];
-    top += executor ? 3 : 10;
-    for (const boxes of lane.counts.length ? lane.counts : [0]) {
-      const row = {
+  let [top, first, next] = [0, 0, 0];
+  /** @param {import("./data.js").Lane} lane @param {?number} index @param {?number} slot */
+  const addStrips = (lane, index, slot) => {
+    for (; strips[next]?.lane === index && strips[next].slot === slot; top += STRIP_HEIGHT)
+      rows.push({
         lane,
         first,
-        end: (first += boxes),
+        end: first,
         top,
-        height: executor ? taskHeight : sectionHeight(lane),
-        label,
-      };
-      rows.push(row);
-      top += row.height;
-      label = "";
-    }
-  }
+        height: STRIP_HEIGHT,
+        label: strips[next].label,
+        strip: strips[next++],
+      });
+  };
+  run.lanes.forEach((lane, index) => {
+    const { executor } = lane;
+    const label = executor ? `${executor.id}/${executor.host}` : SECTIONS[/** @type {keyof SECTIONS} */ (lane.kind)];
+    const height = executor ? taskHeight : sectionHeight(lane);
+    top += executor ? 3 : 10;
+    (lane.counts.length ? lane.counts : [0]).forEach((boxes, slot) => {
+      rows.push({ lane, first, end: (first += boxes), top, height, label: slot ? "" : label });
+      top += height;
+      addStrips(lane, index, slot);
+    });
+    addStrips(lane, index, null);
+  });
+  top += 10;
+  addStrips({ kind: "process", counts: [] }, null, null);
   return rows;
 }
 
 /** The row's first box that can reach `time`. @param {Run} run @param {Row} row @param {number} time */
 export function firstBoxFrom({ boxes }, row, time) {
-  let [low, high] = [row.first, row.end];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (boxes.start[middle] <= time) low = middle + 1;
-    else high = middle;
-  }
-  return Math.max(row.first, low - 1);
+  return lastStartBy(boxes.start, row.first, row.end, time);
 }
 
 /** @param {Run} run @param {string} kind @param {number} box */
@@ -168,6 +177,26 @@ export class Painter {
       for (const line of [upper, lower]) line.fill(FAILED, x(executor.to), x(executor.to) + 3 * ratio);
   }
 
+  /** @param {View} view @param {import("./ranges.js").Strip} strip @param {Uint32Array} line @param {number} y */
+  paintStrip({ from, to, lit }, strip, line, y) {
+    const x = (/** @type {number} */ time) => Math.max(0, Math.min(1, (time - from) / (to - from)) * line.length) | 0;
+    line.fill(0);
+    eachSpan(strip, from, to, (start, end, name, stage) => {
+      const [left, right] = [x(start), x(end)];
+      const colour = lit && !lit[stage] ? DIMMED : name < 0 ? MERGED : RANGE_PIXELS[name % RANGE_PIXELS.length];
+      const letters = Math.floor((right - left) / devicePixelRatio / 6) - 1;
+      line[left] = colour;
+      if (right - left > 1) line.fill(colour, left, right - Number(right - left > 3));
+      if (letters > 4 && name >= 0 && colour !== DIMMED)
+        this.labels.push([
+          shorten(this.run.nvtx?.names[name] ?? "", letters),
+          left / devicePixelRatio + 3,
+          y + STRIP_HEIGHT / 2,
+          "#fff",
+        ]);
+    });
+  }
+
   /** @param {View} view @param {Row[]} rows */
   draw(view, rows) {
     const { canvas, context } = this;
@@ -183,10 +212,11 @@ export class Painter {
     this.labels = [];
     for (const row of visible) {
       const y = row.top - view.scroll;
-      this.paintRow(view, row, upper, lower, y);
+      if (row.strip) this.paintStrip(view, row.strip, upper, y);
+      else this.paintRow(view, row, upper, lower, y);
       const [first, last] = [Math.round(y * ratio), Math.round((y + row.height - Number(row.height > 3)) * ratio)];
       for (let line = Math.max(0, first); line < Math.min(height, last); line++)
-        pixels.set(2 * line < first + last ? upper : lower, line * width);
+        pixels.set(row.strip || 2 * line < first + last ? upper : lower, line * width);
     }
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.clearRect(0, 0, canvas.width, canvas.height);
@@ -211,11 +241,7 @@ export class Painter {
     let free = 0;
     for (const row of rows) {
       if (!row.label || row.top - view.scroll < free) continue;
-      context.fillText(
-        row.label.length > 26 ? `${row.label.slice(0, 25)}…` : row.label,
-        4,
-        AXIS + row.top - view.scroll + 7,
-      );
+      context.fillText(shorten(row.label, 26), row.strip ? 16 : 4, AXIS + row.top - view.scroll + 7);
       free = row.top - view.scroll + 12;
     }
     context.textAlign = "center";

@@ -3,6 +3,7 @@ import { FLAG, PHASES } from "./data.js";
 import { html, remember } from "./dom.js";
 import { legendKey } from "./overview.js";
 import { AXIS, GUTTER, OUTCOMES, PHASE_COLOURS, Painter, boxLabel, firstBoxFrom, layOut } from "./painter.js";
+import { describeSpan } from "./ranges.js";
 
 /** Which stages "sql 3", "job 7" or "stage 12" lights up; null for any other text.
  * @param {import("./data.js").Run} run @param {string} pick */
@@ -131,6 +132,7 @@ class TimelineView {
     const row = this.rows.find(({ top, height }) => y >= top && y < top + height);
     if (!row || event.offsetX < GUTTER || event.offsetY < AXIS) return null;
     const [time, slack] = [from + (to - from) * this.shareAt(event), (to - from) / 1000];
+    if (row.strip) return describeSpan(this.run, row.strip, time - slack, time + slack);
     const near = firstBoxFrom(this.run, row, time);
     const box = [near, near + 1].find((i) => i < row.end && start[i] - slack <= time && time <= end[i] + slack);
     return box === undefined ? null : describeBox(this.run, row.lane.kind, box);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/threads.h"
+#include "base/trace.h"
 
 bool is_peak_metric(struct str name)
 {
@@ -103,6 +104,7 @@ static bool build_share(void *context, size_t share, struct arena *scratch, stru
 
 bool profile_build(struct arena *arena, const struct app *app, int threads, struct profile *profile, struct error *err)
 {
+    TRACE(TRACE_PROFILE);
     enum { TASKS_WORTH_A_THREAD = 2000 };
     const struct accumulators *store = &app->accumulators;
     *profile = (struct profile){

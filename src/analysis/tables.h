@@ -14,7 +14,8 @@
     X(failed_jobs) X(failed_stages) X(failed_tasks) X(removed_executors) X(removed_block_managers) \
     X(connect_sessions) X(connect_operations)
 /* These are in the database only. */
-#define DATABASE_TABLES(X) X(tasks) X(task_updates) X(plan_nodes) X(findings) X(build_info) X(import_counts)
+#define DATABASE_TABLES(X) X(tasks) X(task_updates) X(plan_nodes) X(findings) X(build_info) X(import_counts) \
+    X(nvtx_ranges) X(nvtx_kernels)
 /* clang-format on */
 
 #define AS_DECLARATION(id) extern const struct table id##_table;

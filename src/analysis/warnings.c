@@ -1,6 +1,7 @@
 #include "analysis/warnings.h"
 
 #include "base/number.h"
+#include "model/nvtx.h"
 
 #define WARN(...) vec_push(arena, warnings, str_format(arena, __VA_ARGS__))
 static void add_file_warnings(struct arena *arena, const struct import_report *report, str_vec *warnings)
@@ -42,6 +43,19 @@ static void add_unknown_events(struct arena *arena, const struct import_report *
              buf_str(&names).at, kinds.len > NAMED_KINDS ? ", ..." : "");
 }
 
+str_vec nvtx_warnings(struct arena *arena, const struct nvtx *nvtx)
+{
+    enum { MOST_OF_A_KIND = 5 }; /* a cluster has a file for each process, and a clock for each host */
+    str_vec all = {0}, *warnings = &all, kinds[] = {nvtx->warnings, nvtx->notes};
+    EACH_OF (kind, kinds) {
+        vec_append(arena, warnings, ((str_vec){kind->at, MIN(kind->len, MOST_OF_A_KIND), 0}));
+        if (kind->len > MOST_OF_A_KIND)
+            WARN("and %s more about NVTX; `nvtx summary --json` has all",
+                 human_count((int64_t)kind->len - MOST_OF_A_KIND).text);
+    }
+    return all;
+}
+
 str_vec log_warnings(struct arena *arena, const struct app *app)
 {
     const struct import_counts *counts = &app->report.counts;
@@ -62,5 +76,9 @@ str_vec log_warnings(struct arena *arena, const struct app *app)
     if (counts->unplaced_events)
         WARN("skipped %s event%s with no id or time", COUNTED(counts->unplaced_events));
     add_unknown_events(arena, &app->report, warnings);
+    if (app->nvtx) {
+        str_vec of_ranges = nvtx_warnings(arena, app->nvtx);
+        vec_append(arena, warnings, of_ranges);
+    }
     return all;
 }

@@ -5,3 +5,5 @@
 
 /* Short phrases, the gravest first; none for a whole log. They can hold users' text. */
 str_vec log_warnings(struct arena *arena, const struct app *app);
+/* The first few about the ranges alone. */
+str_vec nvtx_warnings(struct arena *arena, const struct nvtx *nvtx);

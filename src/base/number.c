@@ -145,6 +145,19 @@ struct short_text human_ms(int64_t ms)
     return llabs(ms) < 7200000 ? in_tenths(ms, 60000, "min") : in_tenths(ms, 3600000, "h");
 }
 
+struct short_text human_ns(int64_t ns)
+{
+    struct short_text out;
+    if (ns < 0 || ns >= 1000 * (int64_t)NS_PER_MS)
+        return human_ms(ns == NONE ? NONE : ns / NS_PER_MS);
+    if (ns < 1000)
+        snprintf(out.text, sizeof out.text, "%d ns", (int)ns);
+    else
+        snprintf(out.text, sizeof out.text, "%.1f %s", (double)ns / (ns < NS_PER_MS ? 1e3 : 1e6),
+                 ns < NS_PER_MS ? "us" : "ms");
+    return out;
+}
+
 struct short_text human_bytes(int64_t bytes)
 {
     static const char *const names[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

@@ -23,6 +23,7 @@ struct short_text {
 };
 
 struct short_text human_ms(int64_t ms);         /* 850 ms, 12.3 s, 4.5 min, 2.1 h */
+struct short_text human_ns(int64_t ns);         /* 850 ns, 12.3 us, 4.5 ms, and then the same */
 struct short_text human_bytes(int64_t bytes);   /* 1.5 GiB */
 struct short_text human_count(int64_t count);   /* 12,987 */
 struct short_text human_date(int64_t epoch_ms); /* 2025-03-05 19:28:27 UTC */

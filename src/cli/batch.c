@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include "analysis/nvtx.h"
 #include "analysis/warnings.h"
 #include "base/threads.h"
 #include "cli/progress.h"
@@ -87,6 +88,8 @@ static bool attempt_log(void *context, struct error *err)
     enum load_result result = log_load(attempt->arena, &candidate->log, &batching->load, &app, err);
     if (result == LOAD_NO_APPLICATION)
         row->status = STATUS_UNKNOWN;
+    if (result == LOAD_OK && batching->run->nvtx)
+        nvtx_place(attempt->arena, batching->run->nvtx, &app, batching->run->nvtx_offset_ns);
     if (result != LOAD_OK || !profile_build(attempt->arena, &app, batching->load.threads, &profile, err) ||
         !batching->job.work(batching->job.context,
                             &(struct app_turn){attempt->arena, &profile, batching->load.threads, row, kept}, err))

@@ -16,7 +16,7 @@ struct app_turn {
 struct batch_job {
     bool (*work)(void *context, struct app_turn *turn, struct error *err);
     void *context;
-    bool one_at_a_time; /* in the candidates' order, for work that shares its output */
+    bool one_at_a_time; /* in the candidates' order, for work that shares its output, or that has --nvtx */
 };
 
 struct batch_result {

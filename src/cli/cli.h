@@ -21,6 +21,10 @@ enum command_bit {
     QUERY = 1 << 8,
     EXPORT = 1 << 9,
     COMPARE = 1 << 10,
+    NVTX_RECORD = 1 << 11,
+    NVTX_CONF = 1 << 12,
+    NVTX_SUMMARY = 1 << 13,
+    NVTX_TRACE = 1 << 14,
 };
 
 /* Every option's value. Numbers are NONE, and texts NULL, unless given. */
@@ -44,6 +48,10 @@ struct settings {
     index_vec side_ends; /* how many logs came before each --vs */
     const char *threshold, *gate, *html;
     bool markdown;
+
+    str_vec nvtx, event_log;
+    const char *nvtx_offset, *recorder, *recordings;
+    int64_t max_mb;
 };
 
 struct run {
@@ -53,6 +61,8 @@ struct run {
     struct load_options load;
     struct tuner_config tuner; /* these two after prepare_tuner() */
     driver_log unsupported;
+    struct nvtx *nvtx; /* these two after prepare_nvtx() */
+    int64_t nvtx_offset_ns;
 };
 
 struct command {
@@ -67,7 +77,7 @@ extern const struct command commands[];
 
 typedef enum exit_status command_fn(struct run *run);
 command_fn run_diagnose, run_whatif, run_tune, run_profile, run_profiling, run_timeline, run_report, run_query,
-    run_export, run_compare, run_reference;
+    run_export, run_compare, run_nvtx_record, run_nvtx_conf, run_nvtx_summary, run_nvtx_trace, run_reference;
 
 /* Messages go to standard error, as one safe line each. Any thread may call these. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -87,3 +97,5 @@ enum exit_status load_one_profile(struct run *run, struct profile *profile);
 
 /* Reads the platform, the YAML files and the driver log, before any event log. */
 enum exit_status prepare_tuner(struct run *run);
+/* Reads the files of --nvtx, if there are any, before any event log. */
+enum exit_status prepare_nvtx(struct run *run);

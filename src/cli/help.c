@@ -22,7 +22,7 @@ void help_overview(struct buf *out)
     buf_text(out, "sparkprof reads Apache Spark event logs, CPU or GPU, and says where the time went.\n\n"
                   "usage: sparkprof LOG\n       sparkprof COMMAND [options] LOG...\n\nCommands:\n");
     for (const struct command *command = commands; command->name; command++)
-        buf_format(out, "  %-10s %s\n", command->name, command->summary);
+        buf_format(out, "  %-13s %s\n", command->name, command->summary);
     buf_text(out, "\n" LOG_HELP "\nExamples:\n");
     for (const struct command *command = commands; command->name; command++)
         buf_format(out, "  %.*s\n", STR_ARG(str_before(str_of(command->examples), "\n")));

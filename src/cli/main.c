@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/threads.h"
+#include "base/trace.h"
 #include "json/kernels.h"
 
 #include <signal.h>
@@ -47,6 +48,19 @@ const struct command commands[] = {
      "Tell a regression from noise, from event logs or benchmark reports",
      "sparkprof compare logs/before --vs logs/after\n"
      "sparkprof compare base-*.csv --vs new-*.csv --markdown --fail-on-regression 5"},
+    {"nvtx record", NVTX_RECORD, run_nvtx_record, "[options] -- COMMAND...",
+     "Run a command, and record the NVTX ranges of all its processes",
+     "sparkprof nvtx record -o ranges -- spark-submit job.py"},
+    {"nvtx conf", NVTX_CONF, run_nvtx_conf, "[options]",
+     "Print the settings that record NVTX ranges on a cluster's executors",
+     "spark-submit $(sparkprof nvtx conf -o /mnt/shared/ranges) job.py"},
+    {"nvtx summary", NVTX_SUMMARY, run_nvtx_summary, "[options] PATH...",
+     "Total the ranges and kernels of recordings and Nsight Systems exports",
+     "sparkprof nvtx summary ranges --log app-0042.zstd\n"
+     "sparkprof nvtx summary capture.sqlite --json"},
+    {"nvtx trace", NVTX_TRACE, run_nvtx_trace, "[options] PATH... -o FILE",
+     "Write them as a trace for Perfetto, with no event log",
+     "sparkprof nvtx trace ranges -o trace.json.gz"},
     {"reference", REFERENCE, run_reference, "commands|tables|rules",
      "Print a page of the reference manual, as Markdown",
      "sparkprof reference tables"},
@@ -61,11 +75,14 @@ struct invocation {
     enum exit_status status;
 };
 
-static const struct command *find_command(const char *name)
+/* A command's name has one word or two. */
+static const struct command *find_command(int count, char **arguments)
 {
-    for (const struct command *command = commands; command->name; command++)
-        if (strcmp(name, command->name) == 0)
+    for (const struct command *command = commands; count && command->name; command++) {
+        struct str name = str_of(command->name), second = str_after(name, " ");
+        if (str_is(str_before(name, " "), arguments[0]) && (!second.at || (count > 1 && str_is(second, arguments[1]))))
             return command;
+    }
     return NULL;
 }
 
@@ -79,6 +96,22 @@ static enum exit_status print_help(struct run *run, const struct command *comman
     return finish_output(file);
 }
 
+static enum exit_status explain_nvtx(struct run *run, bool asked)
+{
+    if (!asked) {
+        say("nvtx needs one of record, conf, summary and trace (see `sparkprof nvtx --help`)");
+        return EXIT_USAGE;
+    }
+    struct outfile *file = outfile_new(run->arena, "-");
+    for (const struct command *command = commands; command->name; command++) {
+        if (str_starts(str_of(command->name), "nvtx ")) {
+            buf_separate(&file->text, "\n");
+            help_command(&file->text, command);
+        }
+    }
+    return finish_output(file);
+}
+
 static enum exit_status dispatch(struct run *run, int count, char **arguments)
 {
     if (!count) {
@@ -88,30 +121,37 @@ static enum exit_status dispatch(struct run *run, int count, char **arguments)
     }
     struct str first = str_of(arguments[0]);
     if (str_is_any(first, WORDS("help", "--help", "-h")))
-        return print_help(run, count > 1 ? find_command(arguments[1]) : NULL);
+        return print_help(run, find_command(count - 1, arguments + 1));
     if (str_is(first, "--version")) {
         struct outfile *file = open_output(run);
-        buf_format(&file->text, "sparkprof " SPARKPROF_VERSION " (%s scanner)\n", json_kernels_find(NULL)->name);
+        buf_format(&file->text, "sparkprof " SPARKPROF_VERSION " (%s scanner, %s NVTX ranges)\n",
+                   json_kernels_find(NULL)->name, trace_compiled_in ? "with" : "without");
         return finish_output(file);
     }
-    const struct command *named = find_command(first.at);
+    const struct command *named = find_command(count, arguments);
+    if (!named && str_is(first, "nvtx"))
+        return explain_nvtx(run, count > 1 && str_is_any(str_of(arguments[1]), WORDS("--help", "-h")));
+    int words = !named ? 0 : strchr(named->name, ' ') ? 2 : 1;
     run->command = named ? named : &commands[0];
     if (!named && count > 1 && is_letter(*first.at) && !strpbrk(first.at, "/.:*") && access(first.at, F_OK) != 0) {
         say("'%s' is neither a command nor a file; `sparkprof --help` lists the commands", first.at);
         return EXIT_USAGE;
     }
     struct error err;
-    if (!options_parse(run, count - (named != NULL), arguments + (named != NULL), &err) ||
-        !load_options_from_environment(&run->load, &err))
+    if (!options_parse(run, count - words, arguments + words, &err) || !load_options_from_environment(&run->load, &err))
         return say_usage(run, "%s", err.message);
     if (run->settings.help)
         return print_help(run, run->command);
     run->load.threads = run->settings.threads == NONE ? usable_cores() : (int)MIN(run->settings.threads, MAX_THREADS);
+    if (run->command->bit == NVTX_RECORD) /* it becomes another program, and could never end a range */
+        return run->command->run(run);
+    TRACE(TRACE_COMMAND);
     return run->command->run(run);
 }
 
 static bool invoke(void *context, struct error *err)
 {
+
     (void)err;
     struct invocation *invocation = context;
     invocation->status = dispatch(&invocation->run, invocation->count, invocation->arguments);

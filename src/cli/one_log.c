@@ -1,6 +1,7 @@
 /* Loading for the commands that read one application. */
 #include "cli/cli.h"
 
+#include "analysis/nvtx.h"
 #include "cli/progress.h"
 #include "import/select.h"
 
@@ -8,6 +9,9 @@ enum exit_status load_one_app(struct run *run, struct app *app)
 {
     if (!run->settings.logs.len)
         return say_usage(run, "name an event log");
+    enum exit_status status = prepare_nvtx(run);
+    if (status)
+        return status;
     struct selection selection = {run->settings.logs, true, run->load.threads, .started_since = NONE,
                                   .attempt = run->settings.attempt};
     candidate_vec candidates;
@@ -27,6 +31,8 @@ enum exit_status load_one_app(struct run *run, struct app *app)
     EACH (candidate, candidates)
         if (candidate->verdict == CANDIDATE_SKIPPED)
             say("skipped %s: it %s", candidate_name(candidate), candidate->why.at);
+    if (run->nvtx)
+        nvtx_place(run->arena, run->nvtx, app, run->nvtx_offset_ns);
     return EXIT_DONE;
 }
 

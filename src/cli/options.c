@@ -23,7 +23,8 @@ enum {
     FOLDER = PROFILE | PROFILING,
     BATCH = FOLDER | QUERY | EXPORT,
     TUNES = FOLDER | TUNE | REPORT,
-    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF | COMPARE,
+    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF | COMPARE | NVTX_SUMMARY,
+    SHOWS_NVTX = TIMELINE | REPORT | QUERY | EXPORT,
 };
 
 #define PLATFORM_HELP \
@@ -72,7 +73,7 @@ const struct option options[] = {
     TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
     LIST_OF("cores", 0, cores, WHATIF, "N,...", "the cluster sizes to predict, in cores (default: a range around the run's own)"),
     TEXT_OF("format", 0, format, TUNE, "FORM", "text (default); submit, one line for spark-submit; or defaults, for spark-defaults.conf"),
-    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY | COMPARE, "print JSON"),
+    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY | COMPARE | NVTX_SUMMARY, "print JSON"),
     {"vs", 0, OPTION_DIVIDER, offsetof(struct settings, side_ends), COMPARE, NULL, "the runs after it are the next side"},
     TEXT_OF("threshold", 0, threshold, COMPARE, "PCT", "a change within this is `same` (default: 2)"),
     TEXT_OF("fail-on-regression", 0, gate, COMPARE, "PCT", "exit 3 if a query is slower by more than this, beyond noise"),
@@ -80,6 +81,13 @@ const struct option options[] = {
     TEXT_OF("html", 0, html, COMPARE, "FILE", "also write a page"),
     FLAG("csv", 0, folder.csv, QUERY, "print CSV"),
     FLAG("schema", 0, schema, QUERY, "print every table and column, with their meanings"),
+    LIST_OF("nvtx", 0, nvtx, SHOWS_NVTX, "PATH", "NVTX recordings or Nsight Systems .sqlite exports, as files or folders; may be repeated"),
+    LIST_OF("log", 0, event_log, NVTX_SUMMARY, "LOG", "the application's event log, for totals by stage and query"),
+    TEXT_OF("nvtx-offset", 0, nvtx_offset, SHOWS_NVTX | NVTX_SUMMARY, "MS", "add this to the ranges' times, instead of aligning clocks by their tasks"),
+    TEXT_OF("output", 'o', output, NVTX_TRACE, "FILE", "a .json or .json.gz trace for Perfetto"),
+    TEXT_OF("output", 'o', recordings, NVTX_RECORD | NVTX_CONF, "DIR", "where each process writes its file (default: sparkprof-nvtx; for conf, /tmp/sparkprof-nvtx)"),
+    TEXT_OF("recorder", 0, recorder, NVTX_RECORD | NVTX_CONF, "FILE", "the path of libsparkprof_nvtx.so (default: the one installed with this program)"),
+    NUMBER("max-mb", 0, max_mb, NVTX_RECORD | NVTX_CONF, 1, "the size cap of each process's file, in MiB (default: 512)"),
     NUMBER("attempt", 0, attempt, READS_LOGS, 0, "the attempt to read when an application has several (default: the newest)"),
     NUMBER("num-threads", 0, threads, READS_LOGS, 1, "threads in all (default: one for each usable core)"),
     FLAG("verbose", 'v', verbose, FOLDER, "say what is read and written"),
@@ -188,13 +196,15 @@ bool options_parse(struct run *run, int count, char **arguments, struct error *e
     struct parser parser = {run, arguments, arguments + count};
     for (bool only_logs = false; parser.next < parser.end;) {
         struct str argument = str_of(*parser.next++);
-        if (only_logs || !str_starts(argument, "-") || argument.len == 1)
+        if (only_logs || !str_starts(argument, "-") || argument.len == 1) {
             vec_push(run->arena, &run->settings.logs, argument);
-        else if (str_is(argument, "--"))
+            only_logs |= run->command->bit == NVTX_RECORD; /* the rest are the command's own options */
+        } else if (str_is(argument, "--")) {
             only_logs = true;
-        else if (str_starts(argument, "--") ? !parse_long(&parser, str_skip(argument, 2), err)
-                                            : !parse_letters(&parser, argument.at + 1, err))
+        } else if (str_starts(argument, "--") ? !parse_long(&parser, str_skip(argument, 2), err)
+                                              : !parse_letters(&parser, argument.at + 1, err)) {
             return false;
+        }
     }
     return true;
 }

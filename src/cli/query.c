@@ -13,8 +13,8 @@ static bool add_app(void *database, struct app_turn *turn, struct error *err)
 static enum exit_status fill(struct run *run, struct database *database, struct batch_result *result)
 {
     candidate_vec candidates;
-    enum exit_status status = select_logs(run, &candidates);
-    if (status)
+    enum exit_status status = prepare_nvtx(run);
+    if (status || (status = select_logs(run, &candidates)))
         return status;
     for (size_t i = 0; i < COUNT_OF(database_tables); i++)
         run->load.plan_texts |= database->wanted[i] && database_tables[i] == &aligned_ids_table;

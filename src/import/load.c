@@ -1,5 +1,6 @@
 #include "import/load.h"
 
+#include "base/trace.h"
 #include "import/pipeline.h"
 
 #include <stdlib.h>
@@ -143,6 +144,7 @@ static enum load_result load_into(struct arena *arena, struct load *load, struct
 enum load_result log_load(struct arena *arena, const struct log *log, const struct load_options *options,
                           struct app *app, struct error *err)
 {
+    TRACE(TRACE_LOAD);
     struct load load = {.log = log, .options = *options, .app = app};
     if (!options->chunk_bytes) {
         load.options.chunk_bytes = CHUNK_BYTES;

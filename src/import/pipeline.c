@@ -3,6 +3,7 @@
 #include "import/pipeline.h"
 
 #include "base/threads.h"
+#include "base/trace.h"
 #include "import/merge.h"
 #include "json/reframe.h"
 
@@ -83,6 +84,7 @@ static bool open_part(struct pipeline *pipeline, struct part *part, struct error
 
 static bool read_step(void *context, struct error *err)
 {
+    TRACE(TRACE_READ_CHUNK);
     struct worker *worker = context;
     struct pipeline *pipeline = worker->pipeline;
     if (!worker->piece)
@@ -93,6 +95,7 @@ static bool read_step(void *context, struct error *err)
 
 static bool parse_step(void *context, struct error *err)
 {
+    TRACE(TRACE_PARSE_CHUNK);
     struct worker *worker = context;
     if (!worker->parser)
         worker->parser = line_parser_new(&worker->arena, worker->pipeline->reading->options->scanner);
@@ -104,6 +107,7 @@ static bool parse_step(void *context, struct error *err)
 
 static bool merge_step(void *context, struct error *err)
 {
+    TRACE(TRACE_MERGE_CHUNK);
     struct worker *worker = context;
     struct pipeline *pipeline = worker->pipeline;
     const struct reading *reading = pipeline->reading;

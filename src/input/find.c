@@ -2,6 +2,7 @@
 
 #include "base/listing.h"
 #include "base/map.h"
+#include "base/trace.h"
 #include "input/codec.h"
 
 #include <fcntl.h>
@@ -287,6 +288,7 @@ static int compare_logs(const void *left, const void *right)
 
 struct found_logs logs_find(struct arena *arena, str_vec arguments, bool recurse)
 {
+    TRACE(TRACE_FIND);
     struct finder finder = {.arena = arena, .recurse = recurse};
     EACH (typed, arguments) {
         struct str argument = str_copy(arena, *typed), list = list_text(arena, local_path(argument));

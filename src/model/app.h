@@ -162,6 +162,8 @@ struct app {
     VEC(struct stream) streams;
     VEC(struct connect_session) connect_sessions;
     VEC(struct connect_operation) connect_operations;
+
+    const struct nvtx *nvtx; /* NULL unless ranges were placed in it */
 };
 
 /* Sorts, links jobs, stages, queries and tasks to each other, and estimates what is missing. */

@@ -1,6 +1,7 @@
 /* What can be done only once the whole log is read. */
 #include "model/app.h"
 
+#include "base/trace.h"
 #include "model/secrets.h"
 
 static int compare_stages(const void *left, const void *right)
@@ -111,6 +112,7 @@ static void count_missing_tasks(struct app *app)
 
 void app_finish(struct app *app)
 {
+    TRACE(TRACE_FINISH);
     tasks_finish(app->arena, &app->tasks);
     tasks_finish(app->arena, &app->repeats);
     accumulators_finish(app->arena, &app->accumulators);

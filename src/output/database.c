@@ -1,5 +1,7 @@
 #include "output/database.h"
 
+#include "base/trace.h"
+
 enum { APPLICATION_ID = 0x53505246 }; /* "SPRF" */
 
 static const char *const sql_types[] = {
@@ -184,6 +186,7 @@ static bool add_rows(void *context, struct error *err)
 
 bool database_add(struct database *database, struct arena *scratch, const struct profile *profile, struct error *err)
 {
+    TRACE(TRACE_FILL_DATABASE);
     struct addition addition = {database, arena_child(scratch), profile};
     if (execute(database, "BEGIN IMMEDIATE", err) && guard(add_rows, &addition, err))
         return true;

@@ -3,6 +3,7 @@
 #include "analysis/tables.h"
 #include "base/listing.h"
 #include "base/threads.h"
+#include "base/trace.h"
 #include "output/csv.h"
 #include "output/dot.h"
 #include "output/report.h"
@@ -50,6 +51,7 @@ static void report_document(struct arena *scratch, const struct app_folder *fold
 
 static bool write_item(void *context, size_t index, struct arena *scratch, struct error *err)
 {
+    TRACE(TRACE_WRITE_FILE);
     const struct writing *writing = context;
     const struct app_folder *folder = &writing->folder;
     struct item *item = &writing->items.at[index];

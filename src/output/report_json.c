@@ -7,6 +7,7 @@
 #include "model/secrets.h"
 #include "output/diagnosis.h"
 #include "output/json_parts.h"
+#include "output/nvtx.h"
 #include "output/svg.h"
 #include "output/tuning.h"
 
@@ -251,6 +252,7 @@ static void put_verdict(const struct page_data *data)
         app.name = STR("");
         app.build = (struct build_info){app.build.source, app.build.plugin_version, app.build.cudf_version};
         app.sqls.len = 0;
+        app.nvtx = NULL; /* its warnings name hosts */
         profile.app = &app;
         diagnosis.findings = (finding_vec){0};
         EACH (finding, data->report->diagnosis.findings) {
@@ -279,6 +281,8 @@ void report_json(struct arena *scratch, const struct report *report, struct buf 
     put_series(&json, "available", usage.available);
     put_work(&data);
     put_lanes(&data);
+    if (app->nvtx)
+        json_put_nvtx_timeline(&json, data.arena, app, view.from, report->redact);
     put_failures(&data);
     put_settings(&data);
     json_close_object(&json);

@@ -170,7 +170,12 @@ static int lay_out_lanes(const struct canvas *canvas, int top, bool draw)
         }
         top = bottom;
     }
-    return top;
+    int others = strip_pixels(canvas, NULL, NO_INDEX), bottom = top + AXIS_PIXELS + others;
+    if (others && draw) {
+        draw_axis(canvas, "NVTX, ON NO EXECUTOR", top, bottom);
+        draw_strips(canvas, NULL, 0, top + AXIS_PIXELS);
+    }
+    return others ? bottom : top;
 }
 
 static double draw_key(struct buf *out, double x, int top, const char *attributes, const char *word)
@@ -220,6 +225,7 @@ static const char style[] =
     "<style>text{font:11px Helvetica,Arial,sans-serif;fill:#111827}.title{font-size:18px;font-weight:bold}"
     ".heading{font-weight:bold;fill:#374151}.note{font-size:12px;fill:#4b5563}.warning{font-size:12px;fill:#92400e}"
     ".tick{fill:#6b7280;font-size:10px;text-anchor:middle}.label{font-size:10px;pointer-events:none}"
+    ".light{fill:#fff}.aside{font-size:10px;fill:#4b5563;text-anchor:end}"
     ".halo{stroke:#fdecec;stroke-width:3;paint-order:stroke}"
     ".grid{fill:#e5e7eb}.lane{fill:#64748b;fill-opacity:.09}.lost{fill:#111827}.loss{fill:" FAILED_COLOUR
     ";font-weight:bold}"
@@ -256,7 +262,11 @@ void svg_write(struct arena *scratch, const struct app *app, struct timeline_vie
                             phases_build(scratch, app)};
     canvas_plan(&canvas);
     str_vec warnings = log_warnings(scratch, app);
-    bool empty = !has_visible_box(&canvas);
+    if (canvas.strips.too_deep)
+        vec_push(scratch, &warnings,
+                 str_format(scratch, "no room to draw %s deeply nested NVTX range%s; the .json trace has all",
+                            COUNTED(canvas.strips.too_deep)));
+    bool empty = !has_visible_box(&canvas) && !canvas.strips.rows.len;
     int legend_top = 62 + LINE_PIXELS * (int)warnings.len, lanes_top = legend_top + LINE_PIXELS;
     int height = (empty ? lanes_top + AXIS_PIXELS : lay_out_lanes(&canvas, lanes_top, false)) + MARGIN;
     int64_t width = MAX(1200, PLOT_LEFT + llround(canvas.width) + 20);

@@ -51,7 +51,12 @@ static int row_pixels(const struct canvas *canvas, const struct lane *lane)
 
 int lane_pixels(const struct canvas *canvas, const struct lane *lane)
 {
-    return (int)lane_rows(canvas, lane) * row_pixels(canvas, lane);
+    return (int)lane_rows(canvas, lane) * row_pixels(canvas, lane) + strip_pixels(canvas, lane, NO_INDEX);
+}
+
+static int row_top(const struct canvas *canvas, const struct lane *lane, uint32_t row)
+{
+    return (int)row * row_pixels(canvas, lane) + strip_pixels(canvas, lane, row);
 }
 
 static bool is_visible(const struct canvas *canvas, const struct box *box)
@@ -133,6 +138,9 @@ void canvas_plan(struct canvas *canvas)
     canvas->task_row_pixels = 24;
     canvas->slots_per_row = 1;
     canvas->cell_pixels = 1;
+    canvas->strips = nvtx_strips(canvas->arena, app->nvtx, canvas->view.from, canvas->view.to,
+                                 truncated(NS_PER_MS / canvas->pixels_per_ms),
+                                 canvas->view.ms_per_pixel ? SIZE_MAX : MOST_WHOLE_BOXES);
     if (canvas->view.ms_per_pixel)
         return;
     canvas->task_row_pixels = (int)MAX(slots <= MOST_TASK_PIXELS / 2 ? 2 : 1, MIN(slots <= 16 ? 32 : 24, 800 / slots));
@@ -155,6 +163,7 @@ static void draw_merged(const struct canvas *canvas, const struct lane *lane, in
     int pixels = row_pixels(canvas, lane);
     for (size_t row = 0; row < raster.rows; row++) {
         const uint8_t *cells = raster.cells + row * raster.columns;
+        int y = row_top(canvas, lane, (uint32_t)row);
         for (size_t first = 0, end = 0; first < raster.columns; first = end) {
             while (end < raster.columns && cells[end] == cells[first])
                 end++;
@@ -167,7 +176,7 @@ static void draw_merged(const struct canvas *canvas, const struct lane *lane, in
             buf_char(path, 'M');
             buf_int(path, left);
             buf_char(path, ' ');
-            buf_int(path, (int64_t)row * pixels);
+            buf_int(path, y);
             buf_char(path, 'h');
             buf_int(path, right - left);
         }
@@ -240,8 +249,8 @@ static void draw_whole(const struct canvas *canvas, const struct lane *lane, con
 {
     struct buf *out = canvas->out;
     bool is_task = lane->kind == LANE_EXECUTOR;
-    int row = row_pixels(canvas, lane), height = box_height(row),
-        top = lane_top + (int)(box->slot / slots_per_row(canvas, lane)) * row;
+    int height = box_height(row_pixels(canvas, lane)),
+        top = lane_top + row_top(canvas, lane, box->slot / slots_per_row(canvas, lane));
     double left = round(canvas_x(canvas, box->start) * 100) / 100,
            pixels = round(canvas_x(canvas, box->end) * 100) / 100 - left;
     struct str label = box_label(canvas, lane, box);
@@ -273,6 +282,7 @@ static void draw_whole(const struct canvas *canvas, const struct lane *lane, con
 void draw_boxes(const struct canvas *canvas, const struct lane *lane, int top)
 {
     draw_merged(canvas, lane, top);
+    draw_strips(canvas, lane, lane_rows(canvas, lane), top);
     EACH (box, lane->boxes) {
         if (is_visible(canvas, box) && !is_merged(canvas, box)) {
             draw_whole(canvas, lane, box, top);

@@ -1,7 +1,9 @@
-/* What the two halves of the SVG writer share: svg.c draws the frame, svg_boxes.c what lies in the lanes. */
+/* What the parts of the SVG writer share: svg.c draws the frame, svg_boxes.c what lies in the lanes, and svg_nvtx.c the
+ * ranges under it. */
 #pragma once
 
 #include "analysis/lanes.h"
+#include "analysis/nvtx.h"
 #include "analysis/phases.h"
 #include "output/svg.h"
 
@@ -30,6 +32,8 @@ struct canvas {
     double least_pixels;
     int cell_pixels;
     uint8_t *stage_colours; /* parallel to app->stages */
+
+    struct strips strips;
 };
 
 /* From the plot's left edge, and held within the plot. */
@@ -43,6 +47,12 @@ static inline double canvas_x(const struct canvas *canvas, int64_t time)
 void canvas_plan(struct canvas *canvas);
 int lane_pixels(const struct canvas *canvas, const struct lane *lane);
 void draw_boxes(const struct canvas *canvas, const struct lane *lane, int top);
+
+/* The height of the ranges that lie above that row of a lane's boxes; with NO_INDEX, of all its ranges. A NULL lane
+ * stands for the processes that are on no executor. */
+int strip_pixels(const struct canvas *canvas, const struct lane *lane, uint32_t row);
+/* `rows` of boxes are in the lane. */
+void draw_strips(const struct canvas *canvas, const struct lane *lane, uint32_t rows, int top);
 
 /* Adds ` name="value"`, to a hundredth of a pixel. */
 void svg_attribute(struct buf *out, const char *name, double value);

@@ -1,29 +1,29 @@
 #include "output/trace.h"
 
 #include "analysis/lanes.h"
-#include "analysis/phases.h"
 #include "analysis/warnings.h"
 #include "base/utf8.h"
-#include "json/writer.h"
+#include "output/trace_events.h"
 
 enum { DRIVER_PID = 1 };
 
-struct trace {
-    struct arena *arena, *per_event;
-    const struct app *app;
-    struct timeline_view view;
-    struct outfile *file;
-    struct json_writer json;
-    struct phases phases;
-    int64_t origin, next_tid;
-};
+/* The format counts microseconds. */
+static void put_time(struct trace *trace, const char *key, int64_t ns)
+{
+    json_put_int(&trace->json, key, ns / 1000);
+    if (ns > 0 && ns % 1000) {
+        const char fraction[] = {'.', (char)('0' + ns / 100 % 10), (char)('0' + ns / 10 % 10), (char)('0' + ns % 10)};
+        buf_add(trace->json.out, (struct str){fraction, sizeof fraction});
+    }
+}
 
-struct track {
-    int64_t pid, tid;
-};
+static int64_t since_origin(const struct trace *trace, int64_t epoch_ms)
+{
+    return (epoch_ms - trace->origin) * NS_PER_MS;
+}
 
-/* Leaves the event open for its own members. */
-static void open_event(struct trace *trace, const char *type, struct str name, struct track track, int64_t time)
+void trace_open_event(struct trace *trace, const char *type, struct str name, struct track track,
+                      int64_t since_origin_ns)
 {
     outfile_drain(trace->file);
     json_open_object(&trace->json, NULL);
@@ -31,34 +31,39 @@ static void open_event(struct trace *trace, const char *type, struct str name, s
     json_put_str(&trace->json, "name", name);
     json_put_int(&trace->json, "pid", track.pid);
     json_put_int(&trace->json, "tid", track.tid);
-    json_put_int(&trace->json, "ts", (time - trace->origin) * 1000);
+    put_time(trace, "ts", since_origin_ns);
 }
 
-static void close_with_arguments(struct trace *trace)
+void trace_close_with_arguments(struct trace *trace)
 {
     json_close_object(&trace->json);
     json_close_object(&trace->json);
 }
 
-/* `what` is "process" or "thread". They sort by their ids. */
-static void name_track(struct trace *trace, const char *what, struct track track, struct str name)
+void trace_name_track(struct trace *trace, const char *what, struct track track, struct str name)
 {
-    open_event(trace, "M", str_format(trace->per_event, "%s_name", what), track, trace->origin);
+    trace_open_event(trace, "M", str_format(trace->per_event, "%s_name", what), track, 0);
     json_open_object(&trace->json, "args");
     json_put_str(&trace->json, "name", name);
-    close_with_arguments(trace);
-    open_event(trace, "M", str_format(trace->per_event, "%s_sort_index", what), track, trace->origin);
+    trace_close_with_arguments(trace);
+    trace_open_event(trace, "M", str_format(trace->per_event, "%s_sort_index", what), track, 0);
     json_open_object(&trace->json, "args");
     json_put_int(&trace->json, "sort_index", track.tid ? track.tid : track.pid);
-    close_with_arguments(trace);
+    trace_close_with_arguments(trace);
+}
+
+void trace_open_slice(struct trace *trace, const char *category, struct str name, struct track track,
+                      int64_t since_origin_ns, int64_t duration_ns)
+{
+    trace_open_event(trace, "X", name, track, since_origin_ns);
+    put_time(trace, "dur", duration_ns);
+    json_put_text(&trace->json, "cat", category);
 }
 
 static void open_slice(struct trace *trace, const char *category, struct str name, struct track track, int64_t start,
                        int64_t end)
 {
-    open_event(trace, "X", name, track, start);
-    json_put_int(&trace->json, "dur", (end - start) * 1000);
-    json_put_text(&trace->json, "cat", category);
+    trace_open_slice(trace, category, name, track, since_origin(trace, start), (end - start) * NS_PER_MS);
 }
 
 static struct str slice_name(const struct trace *trace, const struct lane *lane, const struct box *box)
@@ -85,7 +90,7 @@ static void put_box(struct trace *trace, const struct lane *lane, const struct b
     json_open_object(&trace->json, "args");
     json_put_int(&trace->json, lane->kind == LANE_EXECUTOR ? "task_id" : "id", box->id);
     json_put_int(&trace->json, "duration_ms", box_duration(trace->app, lane, box));
-    close_with_arguments(trace);
+    trace_close_with_arguments(trace);
     int64_t start = box->start;
     for (enum phase phase = 0; ended_task && phase < PHASE_COUNT; phase++) {
         int64_t ms = MIN(end - start, task_phase_ms(&trace->phases, box->item, phase));
@@ -97,19 +102,25 @@ static void put_box(struct trace *trace, const struct lane *lane, const struct b
     }
 }
 
-static void put_lane(struct trace *trace, const struct lane *lane, int64_t pid, const char *track_name)
+/* `index` is its place among the lanes. */
+static void put_lane(struct trace *trace, const struct lane *lane, uint32_t index, int64_t pid)
 {
+    static const char *const track_names[] = {"slot", "stages", "stage ranges", "jobs", "SQL"};
     index_vec order = lane_by_slot(trace->arena, lane);
-    int64_t first_tid = trace->next_tid;
-    for (uint32_t slot = 0; slot < lane->slots; slot++)
-        name_track(trace, "thread", (struct track){pid, trace->next_tid++},
-                   str_format(trace->per_event, "%s %" PRIu32, track_name, slot));
-    EACH (index, order) {
-        const struct box *box = &lane->boxes.at[*index],
-                         *next = index + 1 < index_end ? &lane->boxes.at[index[1]] : NULL;
+    int64_t *tids = NEW_ARRAY(trace->arena, int64_t, lane->slots);
+    for (uint32_t slot = 0; slot < lane->slots; slot++) {
+        tids[slot] = trace->next_tid++;
+        trace_name_track(trace, "thread", (struct track){pid, tids[slot]},
+                         str_format(trace->per_event, "%s %" PRIu32, track_names[lane->kind], slot));
+        trace_put_ranges(trace, pid, (struct seat){index, slot});
+    }
+    trace_put_ranges(trace, pid, (struct seat){index, GPU_SLOT});
+    EACH (place, order) {
+        const struct box *box = &lane->boxes.at[*place],
+                         *next = place + 1 < place_end ? &lane->boxes.at[place[1]] : NULL;
         /* The millisecond by which neighbours may overlap would not nest. */
         if (box->end >= trace->view.from && box->start <= trace->view.to)
-            put_box(trace, lane, box, (struct track){pid, first_tid + box->slot},
+            put_box(trace, lane, box, (struct track){pid, tids[box->slot]},
                     next && next->slot == box->slot ? MIN(box->end, next->start) : box->end);
     }
 }
@@ -120,48 +131,84 @@ static void put_busy_cores(struct trace *trace, lane_vec lanes)
     EACH (step, steps) {
         if (step->key < trace->view.from || step->key > trace->view.to)
             continue;
-        open_event(trace, "C", STR("busy"), (struct track){DRIVER_PID, 0}, step->key);
+        trace_open_event(trace, "C", STR("busy"), (struct track){DRIVER_PID, 0}, since_origin(trace, step->key));
         json_open_object(&trace->json, "args");
         json_put_int(&trace->json, "cores", step->index);
-        close_with_arguments(trace);
+        trace_close_with_arguments(trace);
     }
+}
+
+/* Ranges can start before Spark's first event, and no time in a trace may be negative. */
+static int64_t earliest(const struct nvtx *nvtx, int64_t epoch_ms)
+{
+    for (size_t i = 0; nvtx && i < nvtx->processes.len; i++) {
+        const struct nvtx_process *process = &nvtx->processes.at[i];
+        if (!process->foreign && process->last != NONE)
+            epoch_ms = MIN(epoch_ms, (process->first + process->shift) / NS_PER_MS - 1);
+    }
+    return epoch_ms;
+}
+
+static void begin(struct trace *trace, size_t processes, str_vec warnings)
+{
+    processes += trace->nvtx ? trace->nvtx->processes.len : 0;
+    trace->next_tid = DRIVER_PID + 1 + (int64_t)processes; /* a thread whose id is a process's would be its main one */
+    trace->json.out = &trace->file->text;
+    trace_plan_ranges(trace);
+    json_open_object(&trace->json, NULL);
+    json_put_text(&trace->json, "displayTimeUnit", "ms");
+    json_open_object(&trace->json, "otherData");
+    json_put_str(&trace->json, "app_id", trace->app ? trace->app->id : NO_STR);
+    json_put_int(&trace->json, "origin_epoch_ms", trace->origin);
+    json_put_strs(&trace->json, "warnings", warnings);
+    json_close_object(&trace->json);
+    json_open_array(&trace->json, "traceEvents");
+}
+
+static void end(struct trace *trace, size_t processes)
+{
+    trace_put_other_processes(trace, DRIVER_PID + 1 + (int64_t)processes);
+    json_close_array(&trace->json);
+    json_close_object(&trace->json);
+    json_end(&trace->json);
 }
 
 void trace_write(struct arena *scratch, const struct app *app, struct timeline_view view, struct outfile *file)
 {
-    static const char *const track_names[] = {"slot", "stages", "stage ranges", "jobs", "SQL"};
     struct trace trace = {scratch,
                           arena_child(scratch),
                           app,
+                          app->nvtx,
                           view,
                           file,
-                          {.out = &file->text},
-                          phases_build(scratch, app),
-                          whole_run(app).from};
+                          .phases = phases_build(scratch, app),
+                          .origin = earliest(app->nvtx, whole_run(app).from)};
     lane_vec lanes = timeline_lanes(scratch, app);
-    trace.next_tid =
-        DRIVER_PID + 1 + (int64_t)lanes.len; /* a thread whose id is a process's would be its main thread */
-    json_open_object(&trace.json, NULL);
-    json_put_text(&trace.json, "displayTimeUnit", "ms");
-    json_open_object(&trace.json, "otherData");
-    json_put_str(&trace.json, "app_id", app->id);
-    json_put_int(&trace.json, "origin_epoch_ms", trace.origin);
-    json_put_strs(&trace.json, "warnings", log_warnings(scratch, app));
-    json_close_object(&trace.json);
-    json_open_array(&trace.json, "traceEvents");
-    name_track(&trace, "process", (struct track){DRIVER_PID, 0}, str_format(scratch, "application %s", app->id.at));
-    for (size_t i = lanes.len; i-- && lanes.at[i].kind != LANE_EXECUTOR;)
-        put_lane(&trace, &lanes.at[i], DRIVER_PID, track_names[lanes.at[i].kind]);
+    begin(&trace, lanes.len, log_warnings(scratch, app));
+    trace_name_track(&trace, "process", (struct track){DRIVER_PID, 0},
+                     str_format(scratch, "application %s", app->id.at));
+    for (uint32_t i = (uint32_t)lanes.len; i-- && lanes.at[i].kind != LANE_EXECUTOR;)
+        put_lane(&trace, &lanes.at[i], i, DRIVER_PID);
     put_busy_cores(&trace, lanes);
-    EACH (lane, lanes) {
-        int64_t pid = DRIVER_PID + 1 + (lane - lanes.at);
-        if (lane->kind != LANE_EXECUTOR)
-            break;
-        name_track(&trace, "process", (struct track){pid, 0},
-                   str_format(scratch, "executor %s/%s", lane->executor_id.at, str_or(lane->host, "").at));
-        put_lane(&trace, lane, pid, track_names[lane->kind]);
+    for (uint32_t i = 0; lanes.at[i].kind == LANE_EXECUTOR; i++) {
+        const struct lane *lane = &lanes.at[i];
+        trace_name_track(&trace, "process", (struct track){DRIVER_PID + 1 + i, 0},
+                         str_format(scratch, "executor %s/%s", lane->executor_id.at, str_or(lane->host, "").at));
+        put_lane(&trace, lane, i, DRIVER_PID + 1 + i);
     }
-    json_close_array(&trace.json);
-    json_close_object(&trace.json);
-    json_end(&trace.json);
+    end(&trace, lanes.len);
+}
+
+void trace_write_nvtx(struct arena *scratch, const struct nvtx *nvtx, struct outfile *file)
+{
+    int64_t first = earliest(nvtx, INT64_MAX);
+    struct trace trace = {scratch,
+                          arena_child(scratch),
+                          NULL,
+                          nvtx,
+                          {INT64_MIN, INT64_MAX},
+                          file,
+                          .origin = first == INT64_MAX ? 0 : first};
+    begin(&trace, 0, nvtx_warnings(scratch, nvtx));
+    end(&trace, 0);
 }

@@ -7,7 +7,7 @@ const char *const verdict_words[] = {"inconclusive", "same", "slower", "faster"}
 
 /* The chance of a false alarm among all the queries, and again for the total: under 5% for both. */
 static const double ALPHA = 0.02;
-static const double LEAST_NOISE = 0.001, HICCUP_SIGMAS = 4, MOST_BORROWED_DEGREES = 20;
+static const double LEAST_NOISE = 0.001, HICCUP_SIGMAS = 6, MOST_BORROWED_DEGREES = 20;
 
 /* P(|T| > t) for Student's t, from the series of the incomplete beta function. */
 static double t_tails(double t, double degrees)
@@ -156,7 +156,8 @@ static struct variance between_runs(const struct model *model, const double *by_
     return divided(squares);
 }
 
-/* What the queries say of noise together. It weighs as many degrees of freedom as their agreement warrants. */
+/* What the queries say of noise together. It weighs half the degrees of freedom that their agreement seems to
+ * warrant: that is an estimate too, and taking it whole breeds false alarms where queries differ in noise. */
 static struct variance shared_noise(const struct model *model, const struct variance *own)
 {
     size_t count = 0;
@@ -174,7 +175,7 @@ static struct variance shared_noise(const struct model *model, const struct vari
     struct variance scatter = {0};
     add_squares(&scatter, model->room, count);
     double excess = divided(scatter).value - 2 / MAX(each - 1, 0.4),
-           borrowed = excess > 0 ? 1 + 2 / excess : MOST_BORROWED_DEGREES;
+           borrowed = excess > 0 ? 1 + 1 / excess : MOST_BORROWED_DEGREES;
     return (struct variance){exp(mean_of(model->room, count) + 1 / each + 1 / (3 * each * each)),
                              MIN(borrowed, MIN(MOST_BORROWED_DEGREES, (degrees - each) / 2))};
 }

@@ -1,5 +1,7 @@
 #include "analysis/diagnosis/inquiry.h"
 
+#include "base/trace.h"
+
 /* A finding is worth a line if it saves a twentieth of the run, or a minute that is at least a hundredth. */
 static bool is_worth_saying(int64_t saving_ms, int64_t run_ms)
 {
@@ -186,6 +188,7 @@ static int compare_findings(const void *left, const void *right)
 
 struct diagnosis diagnose(struct arena *arena, const struct profile *profile, lane_vec executors)
 {
+    TRACE(TRACE_DIAGNOSE);
     const struct app *app = profile->app;
     struct arena *work = arena_child(arena), *scratch = arena_child(work);
     struct replay replay = replay_build(work, app, executors);

@@ -1,0 +1,1 @@
+"""Tests that start real Spark or a server, on loopback. `make test-live` runs them."""
