@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 struct thread {
     struct writer writer;
     uint32_t task, open; /* `open` counts pushes in all domains */
@@ -16,8 +18,17 @@ struct thread {
 
 static _Thread_local struct thread this_thread;
 static pthread_key_t thread_key;
-static bool attached, finds_tasks;
+static bool attached, may_find_tasks;
+static atomic_bool has_runtime; /* a JVM or Python to ask */
 static _Atomic uint32_t file_number = 1, last_range;
+
+/* Hides where the pointer came from, or the compiler would call __tls_get_addr again at each use. */
+ALWAYS_INLINE struct thread *own_thread(void)
+{
+    struct thread *thread = &this_thread;
+    __asm__("" : "+r"(thread));
+    return thread;
+}
 
 static void release_thread(void *thread)
 {
@@ -35,7 +46,7 @@ static void forget_parent(void)
 static void set_up(void)
 {
     const char *tasks = getenv("SPARKPROF_NVTX_TASKS");
-    finds_tasks = !tasks || strcmp(tasks, "0") != 0;
+    may_find_tasks = !tasks || strcmp(tasks, "0") != 0;
     file_configure();
     attached = pthread_key_create(&thread_key, release_thread) == 0 && pthread_atfork(NULL, NULL, forget_parent) == 0;
 }
@@ -45,9 +56,9 @@ bool events_attach(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&once, set_up);
-    if (finds_tasks) {
-        jvm_find();
-        python_find();
+    if (may_find_tasks) {
+        bool has_jvm = jvm_find(), has_python = python_find();
+        has_runtime = has_jvm || has_python;
         dlerror(); /* a symbol that we missed is not the program's error */
     }
     errno = saved_errno;
@@ -78,24 +89,27 @@ static __attribute__((noinline)) bool next_chunk(struct thread *thread)
 }
 
 /* `fields.head` holds the type and the domain. */
-static inline bool append(struct thread *thread, struct recorded fields, const char *text)
+ALWAYS_INLINE bool append(struct thread *thread, struct recorded fields, const char *text)
 {
     struct writer *writer = &thread->writer;
     enum record_type type = (enum record_type)(fields.head & 0xFF);
     uint32_t bytes = recorded_bytes(type, fields.text_bytes);
-    int64_t ns = writer->stopped ? 0 : clock_ns(CLOCK_MONOTONIC) - writer->moment_ns;
+    int64_t ns = clock_ns(CLOCK_MONOTONIC) - writer->moment_ns;
     if (writer->end - writer->next < bytes || ns > LATEST_RECORD_NS) {
         if (!next_chunk(thread))
             return false;
-        ns = clock_ns(CLOCK_MONOTONIC) - writer->moment_ns;
+        ns = 0;
     }
-    char *at = writer->next;
+    struct recorded *record = (struct recorded *)writer->next;
     writer->next += bytes;
-    if (type != RECORD_POP)
-        memcpy(at + sizeof fields.head, &fields.text_bytes, sizeof fields - sizeof fields.head);
+    if (type != RECORD_POP) {
+        record->text_bytes = fields.text_bytes;
+        record->name = fields.name;
+        record->value = fields.value;
+    }
     if (fields.text_bytes)
-        memcpy(at + sizeof fields, text, fields.text_bytes);
-    __atomic_store_n((uint64_t *)at, fields.head | (uint64_t)ns << 16, __ATOMIC_RELEASE);
+        memcpy(record + 1, text, fields.text_bytes);
+    __atomic_store_n(&record->head, fields.head | (uint64_t)ns << 16, __ATOMIC_RELEASE);
     return true;
 }
 
@@ -105,7 +119,7 @@ static uint16_t text_bytes(const char *text)
 }
 
 /* A text goes into a file when it is first used there, so the child of a fork has nothing to copy. */
-static inline void define(struct thread *thread, struct name *name, struct recorded fields)
+ALWAYS_INLINE void define(struct thread *thread, struct name *name, struct recorded fields)
 {
     if (!name || name->written_to == file_number)
         return;
@@ -116,7 +130,7 @@ static inline void define(struct thread *thread, struct name *name, struct recor
 
 /* JNI is asked only outside all ranges, where a native library is least likely to hold a critical array, and not
  * at all once RAPIDS names this thread's tasks. */
-static void note_task(struct thread *thread, const char *name)
+static __attribute__((noinline)) void note_task(struct thread *thread, const char *name)
 {
     uint32_t task = thread->open ? thread->task : 0;
     if (!python_task(&task) && !thread->open && !thread->leave_jvm_alone &&
@@ -130,7 +144,7 @@ static void note_task(struct thread *thread, const char *name)
         append(thread, (struct recorded){RECORD_TASK, .value = thread->task = task}, NULL);
 }
 
-static inline bool enter(struct thread *thread)
+ALWAYS_INLINE bool enter(struct thread *thread)
 {
     if (thread->busy || thread->writer.stopped) {
         count_drop();
@@ -141,7 +155,7 @@ static inline bool enter(struct thread *thread)
     return true;
 }
 
-static inline void append_and_leave(struct thread *thread, struct recorded fields, const char *text)
+ALWAYS_INLINE void append_and_leave(struct thread *thread, struct recorded fields, const char *text)
 {
     if (!append(thread, fields, text))
         count_drop();
@@ -149,14 +163,14 @@ static inline void append_and_leave(struct thread *thread, struct recorded field
     thread->busy = false;
 }
 
-static void record_named(struct thread *thread, enum record_type type, uintptr_t domain, struct message message,
-                         uint32_t value)
+ALWAYS_INLINE void record_named(struct thread *thread, enum record_type type, uintptr_t domain, struct message message,
+                                uint32_t value)
 {
     if (!enter(thread))
         return;
     struct name *name = name_of(NAMES, message.id);
     uint16_t id = name ? (uint16_t)message.id : 0;
-    if (finds_tasks)
+    if (has_runtime)
         note_task(thread, name ? name->text : message.text);
     define(thread, name_of(DOMAINS, domain), (struct recorded){RECORD_DOMAIN | domain << 8});
     define(thread, name, (struct recorded){RECORD_NAME, .name = id});
@@ -170,7 +184,7 @@ static uintptr_t checked(uintptr_t domain)
 
 int event_push(uintptr_t domain, struct message message)
 {
-    struct thread *thread = &this_thread;
+    struct thread *thread = own_thread();
     record_named(thread, RECORD_PUSH, checked(domain), message, 0);
     thread->open++;
     return thread->depths[checked(domain)]++;
@@ -178,7 +192,7 @@ int event_push(uintptr_t domain, struct message message)
 
 int event_pop(uintptr_t domain)
 {
-    struct thread *thread = &this_thread;
+    struct thread *thread = own_thread();
     if (!thread->depths[checked(domain)])
         return -1;
     if (enter(thread))
@@ -190,7 +204,7 @@ int event_pop(uintptr_t domain)
 uint32_t event_start(uintptr_t domain, struct message message)
 {
     uint32_t range = ++last_range;
-    record_named(&this_thread, RECORD_START, checked(domain), message, range);
+    record_named(own_thread(), RECORD_START, checked(domain), message, range);
     return range;
 }
 
@@ -202,7 +216,7 @@ void event_end(uint32_t range)
 
 void event_mark(uintptr_t domain, struct message message)
 {
-    record_named(&this_thread, RECORD_MARK, checked(domain), message, 0);
+    record_named(own_thread(), RECORD_MARK, checked(domain), message, 0);
 }
 
 void event_thread_name(uint32_t tid, const char *name)

@@ -34,10 +34,11 @@ static list_vms_fn *_Atomic list_vms;
 static void *_Atomic context_class, *_Atomic get_context, *_Atomic get_task_id;
 static atomic_bool identified;
 
-void jvm_find(void)
+bool jvm_find(void)
 {
     void *library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
     list_vms = (list_vms_fn *)dlsym(library ? library : RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
+    return list_vms != NULL;
 }
 
 /* Calls a method without arguments. NULL in, or any exception, gives NULL. */

@@ -25,7 +25,7 @@ static struct {
 } api;
 static atomic_bool found;
 
-void python_find(void)
+bool python_find(void)
 {
     bool all = true;
 #define AS_LOOK_UP(type, name, parameters) \
@@ -33,6 +33,7 @@ void python_find(void)
     all &= api.name != NULL;
     PYTHON_FUNCTIONS(AS_LOOK_UP)
     found = all;
+    return all;
 }
 
 bool python_task(uint32_t *task)

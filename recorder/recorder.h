@@ -62,8 +62,8 @@ void process_describe(struct recording_header *header);
 /* jvm.c and python.c. A task is 1 + Spark's task id, or 0 if there is none to be had. */
 
 /* These look for the runtime in this process. */
-void jvm_find(void);
-void python_find(void);
+bool jvm_find(void);
+bool python_find(void);
 
 /* Sets *hopeless if asking again on this thread is of no use. Fills in the header's ids if they are missing. */
 uint32_t jvm_task(struct recording_header *header, bool *hopeless);

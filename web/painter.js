@@ -241,7 +241,7 @@ export class Painter {
     let free = 0;
     for (const row of rows) {
       if (!row.label || row.top - view.scroll < free) continue;
-      context.fillText(shorten(row.label, 26), row.strip ? 16 : 4, AXIS + row.top - view.scroll + 7);
+      context.fillText(shorten(row.label, row.strip ? 22 : 26), row.strip ? 16 : 4, AXIS + row.top - view.scroll + 7);
       free = row.top - view.scroll + 12;
     }
     context.textAlign = "center";
