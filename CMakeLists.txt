@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(sparkprof VERSION 0.1.0 LANGUAGES C)
 
 option(SPARKPROF_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(SPARKPROF_WERROR "Treat warnings as errors" OFF)
+option(SPARKPROF_DEB "Set up CPack to make a .deb" OFF)
 set(SPARKPROF_NVTX AUTO CACHE STRING "NVTX ranges in sparkprof itself: ON, OFF, or AUTO for if the headers are found")
 set(SPARKPROF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
@@ -31,21 +32,12 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libzstd liblz4 liblzf libisal libpcre2-8 yaml-0.1 sqlite3)
 
-# A library that is loaded only when needed (base/library.h): defines MACRO as the name that a linker would record.
-function(load_on_demand macro package library)
-  pkg_check_modules(${macro} REQUIRED ${package})
-  find_library(${macro}_PATH ${library} HINTS ${${macro}_LIBRARY_DIRS} REQUIRED)
-  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${macro}_PATH} OUTPUT_VARIABLE headers)
-  if(NOT headers MATCHES "SONAME +([^\n]+)")
-    message(FATAL_ERROR "${${macro}_PATH} is not a shared library")
-  endif()
-  add_compile_definitions(${macro}="${CMAKE_MATCH_1}")
-  include_directories(SYSTEM ${${macro}_INCLUDE_DIRS})
-endfunction()
+include(GNUInstallDirs)
+include(cmake/on_demand.cmake)
 load_on_demand(ZIP_LIBRARY libzip zip)
 load_on_demand(SNAPPY_LIBRARY snappy snappy)
-
-include(GNUInstallDirs)
+load_on_demand(CURL_LIBRARY libcurl curl)
+load_on_demand(EXPAT_LIBRARY expat expat)
 include(cmake/nvtx.cmake)
 
 # The recorder is loaded into other people's processes, so it gets no sanitizer, and stays when they unload it.
@@ -86,10 +78,7 @@ set_source_files_properties(src/cli/nvtx_record.c PROPERTIES COMPILE_DEFINITIONS
                             LIBRARIES_FROM_PROGRAM="${libraries_from_program}")
 
 
-configure_file(cmake/sparkprof.pc.in sparkprof.pc @ONLY)
-install(TARGETS sparkprof library sparkprof_nvtx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(FILES include/sparkprof.h TYPE INCLUDE)
-install(FILES ${CMAKE_BINARY_DIR}/sparkprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+include(cmake/install.cmake)
 
 if(SPARKPROF_TESTS)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

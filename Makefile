@@ -2,14 +2,14 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
 TOOLS := build/venv/bin
-C_FILES = $(shell find src include recorder tests -name '*.[ch]')
+C_FILES = $(shell find src include recorder examples tests -name '*.[ch]')
 export PYTHONDONTWRITEBYTECODE = 1
 
 # $(call build,FOLDER,CMAKE OPTIONS)
 build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF >/dev/null && \
 	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all demo test test-arm test-page lint format docs bench install clean
+.PHONY: all demo test test-arm test-page test-live fuzz coverage wheel deb lint format docs bench install clean
 
 all:
 	@scripts/fetch-nvtx 2>/dev/null || true
@@ -36,6 +36,25 @@ test-arm:
 test-page: all build/venv/ready
 	@scripts/setup test browser
 	@$(TOOLS)/python tests/run.py build build page_checks
+
+# Real Spark, a real S3 server and each way to install. The package that is tested comes from the wheel.
+test-live: all wheel deb build/live/ready build/seaweedfs/bin/weed
+	@scripts/setup test live
+	build/live/bin/pip install --quiet --force-reinstall --no-deps build/dist/*.whl
+	@WEED=$(CURDIR)/build/seaweedfs/bin/weed build/live/bin/python tests/run.py build build \
+		$(patsubst tests/live/%.py,live.%,$(wildcard tests/live/check_*.py))
+
+wheel: build/venv/ready
+	@scripts/setup build package
+	rm -rf build/wheel build/dist/*.whl
+	$(TOOLS)/pip wheel --quiet --no-deps --wheel-dir build/wheel .
+	PATH=$(CURDIR)/$(TOOLS):$$PATH auditwheel repair --wheel-dir build/dist build/wheel/*.whl 2>&1 | tail -1
+
+deb:
+	@scripts/setup build package
+	@scripts/fetch-nvtx
+	$(call build,build/deb,-DSPARKPROF_DEB=ON -DSPARKPROF_NVTX=ON -DCMAKE_INSTALL_PREFIX=/usr)
+	cd build/deb && cpack >/dev/null && mkdir -p ../dist && rm -f ../dist/*.deb && mv *.deb ../dist
 
 lint: all build/venv/ready web/node_modules
 	@scripts/setup lint
@@ -69,6 +88,14 @@ clean:
 build/venv/ready: scripts/requirements.txt
 	@scripts/setup python
 	$(PYTHON) -m venv build/venv && $(TOOLS)/pip install --quiet -r $< && touch $@
+
+build/live/ready: tests/live/requirements.txt
+	@scripts/setup python
+	$(PYTHON) -m venv build/live && build/live/bin/pip install --quiet -r $< && touch $@
+
+build/seaweedfs/bin/weed:
+	@command -v micromamba >/dev/null || { echo "The S3 test gets SeaweedFS with micromamba; install that first." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/build/seaweedfs --channel conda-forge seaweedfs=4.18
 
 web/node_modules: web/package.json
 	@command -v npm >/dev/null || scripts/setup node

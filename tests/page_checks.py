@@ -1,5 +1,6 @@
 """The report in real Chromium. `make test-page` runs these, since they need Playwright and a browser."""
 
+import html
 import os
 import shutil
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from harness import LOGS, Case, text_of
 from playwright.sync_api import expect, sync_playwright
 from synthetic import GPU, application, node, one_stage_job, query, task
+from synthetic_nvtx import recording, span
 
 VIEWS = ["overview", "timeline", "queries", "stages", "executors", "failures", "settings"]
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -14,9 +16,11 @@ QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update"
 
 class Page(Case):
     @contextmanager
-    def report(self, log):
+    def report(self, log, *options):
         """The open page. Afterwards it must have logged no error and asked for nothing but itself."""
-        self.sparkprof("report", self.write("log", log) if isinstance(log, list | bytes) else log, "-o", "report.html")
+        self.sparkprof(
+            "report", self.write("log", log) if isinstance(log, list | bytes) else log, "-o", "report.html", *options
+        )
         self.url, troubles = (self.tmp / "report.html").as_uri(), []
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(
@@ -132,3 +136,24 @@ class Page(Case):
         with self.report(text_of("sample")[:400_000]) as page:
             expect(page.locator(".warning")).to_contain_text("cut off")
             expect(page.locator("header")).to_contain_text("estimated")
+
+    def test_nvtx_ranges_lie_under_their_task(self):
+        ranges = self.write("ranges", recording(span("<i>decode", 2000, 8000, task=7)))
+        with self.report(application(one_stage_job([task(7, 0, 10000)]), cores=(1,)), "--nvtx", ranges) as page:
+            self.visit(page, "ranges")
+            expect(page.locator("tbody td").first).to_have_text("<i>decode")
+            self.visit(page, "timeline")
+            page.locator("canvas").hover(position={"x": 700, "y": 65})
+            expect(page.get_by_role("tooltip")).to_have_text("<i>decode 6.0 s\nTask 7 of stage 0, by task_context")
+
+    def test_inside_a_notebooks_frame(self):
+        with self.report(LOGS / "sample.zstd") as page:
+            inner = html.escape((self.tmp / "report.html").read_text())
+            self.write(
+                "report.html", f'<iframe sandbox="allow-scripts" width=1300 height=700 srcdoc="{inner}"></iframe>'
+            )
+            page.reload()
+            frame = page.frame_locator("iframe")
+            frame.get_by_role("navigation").get_by_role("link", name="stages").click()
+            frame.get_by_label("Filter the table").fill("parquet")
+            expect(frame.locator("tbody tr").first).to_contain_text("parquet")

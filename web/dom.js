@@ -37,7 +37,7 @@ export function remember(changes) {
     if (value === null || value === "") delete state[key];
     else state[key] = String(value);
   }
-  history.replaceState(null, "", address(view, state));
+  history.replaceState(null, "", location.href.split("#")[0] + address(view, state));
 }
 
 /** @param {string} text @param {string} view @param {Record<string, string | number>} state */

@@ -61,6 +61,13 @@ function showPage(run) {
   );
   document.getElementById("page")?.replaceChildren(header, main);
   addEventListener("hashchange", route);
+  // In a notebook's frame a link would be resolved against the notebook's own address.
+  addEventListener("click", (event) => {
+    const target = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+    if (!target || location.protocol !== "about:") return;
+    event.preventDefault();
+    location.hash = target;
+  });
   route();
 }
 

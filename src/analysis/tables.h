@@ -15,7 +15,7 @@
     X(connect_sessions) X(connect_operations)
 /* These are in the database only. */
 #define DATABASE_TABLES(X) X(tasks) X(task_updates) X(plan_nodes) X(findings) X(build_info) X(import_counts) \
-    X(nvtx_ranges) X(nvtx_kernels)
+    X(nvtx_ranges) X(nvtx_kernels) X(waste)
 /* clang-format on */
 
 #define AS_DECLARATION(id) extern const struct table id##_table;

@@ -4,6 +4,7 @@
 #include "analysis/warnings.h"
 #include "base/threads.h"
 #include "cli/progress.h"
+#include "input/codec.h"
 
 #include <time.h>
 
@@ -40,6 +41,19 @@ static int64_t period_start(struct str text)
            1000; /* a month before 31 March is in February */
 }
 
+static const struct str_set *read_lines(struct arena *arena, const char *path, struct error *err)
+{
+    struct source *file = source_open_file(arena, path, NULL, err);
+    struct reader *reader = file ? codec_unwrap(arena, file, err) : NULL;
+    struct str_set *lines = NEW(arena, struct str_set);
+    struct str text;
+    if (!reader || !reader_peek(reader, GIB, &text, err))
+        return NULL;
+    for (struct str line; str_split(&text, "\r\n", &line);)
+        str_set_add(arena, lines, line);
+    return lines;
+}
+
 enum exit_status select_logs(struct run *run, candidate_vec *candidates)
 {
     const struct settings *settings = &run->settings;
@@ -52,6 +66,10 @@ enum exit_status select_logs(struct run *run, candidate_vec *candidates)
         return say_usage(run, "--start-app-time is '%s'; write a period such as 30min, 12h, 3d, 2w or 6m",
                          settings->started_within);
     struct error err;
+    if (settings->only && !(selection.only = read_lines(run->arena, settings->only, &err)))
+        return say_failure(&err);
+    if (run->command->bit == LIST)
+        selection.opening = settings->quick ? OPEN_NONE : OPEN_ALL;
     return logs_select(run->arena, &selection, candidates, &err) ? EXIT_DONE : say_failure(&err);
 }
 
@@ -91,8 +109,9 @@ static bool attempt_log(void *context, struct error *err)
     if (result == LOAD_OK && batching->run->nvtx)
         nvtx_place(attempt->arena, batching->run->nvtx, &app, batching->run->nvtx_offset_ns);
     if (result != LOAD_OK || !profile_build(attempt->arena, &app, batching->load.threads, &profile, err) ||
-        !batching->job.work(batching->job.context,
-                            &(struct app_turn){attempt->arena, &profile, batching->load.threads, row, kept}, err))
+        !batching->job.work(
+            batching->job.context,
+            &(struct app_turn){attempt->arena, &profile, batching->load.threads, row, kept, attempt->index}, err))
         return false;
     struct buf description = {.arena = attempt->arena};
     str_vec warnings = log_warnings(attempt->arena, &app);
@@ -158,7 +177,7 @@ static void release_row_arenas(void *memory)
 
 struct batch_result run_batch(struct run *run, candidate_vec candidates, struct batch_job job)
 {
-    static const enum log_status statuses[] = {STATUS_FAILURE, STATUS_SKIPPED, STATUS_UNKNOWN, STATUS_FAILURE};
+
     struct row_arenas *arenas = arena_owned(run->arena, sizeof *arenas, release_row_arenas);
     *arenas = (struct row_arenas){NEW_ARRAY(run->arena, struct arena, candidates.len), candidates.len};
     struct batch_result result = {0};
@@ -166,15 +185,16 @@ struct batch_result run_batch(struct run *run, candidate_vec candidates, struct 
     int64_t total_bytes = 0;
     EACH (candidate, candidates) {
         vec_push(run->arena, &result.rows,
-                 (struct status_row){
-                     .uri = candidate->log.uri, .description = candidate->why, .status = statuses[candidate->verdict]});
+                 (struct status_row){.uri = candidate->log.uri,
+                                     .description = candidate->why,
+                                     .status = candidate->verdict == CANDIDATE_CHOSEN ? STATUS_FAILURE
+                                                                                      : candidate_status(candidate)});
         if (candidate->verdict == CANDIDATE_CHOSEN) {
             vec_push(run->arena, &by_size,
                      (struct ranked){-candidate->log.bytes, (uint32_t)(candidate - candidates.at)});
             total_bytes += candidate->log.bytes;
         } else {
-            say(candidate->verdict == CANDIDATE_SKIPPED ? "skipped %s: it %s" : "%s: %s", candidate_name(candidate),
-                candidate->why.at);
+            say_passed_over(candidate);
         }
     }
     if (!job.one_at_a_time)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "import/select.h"
 
 /* One loaded application. */
 struct app_turn {
@@ -11,6 +10,7 @@ struct app_turn {
     int threads;
     struct status_row *row; /* for the job's own notes, */
     struct arena *kept;     /* which must be copied here */
+    size_t index;           /* among the candidates */
 };
 
 struct batch_job {
@@ -23,6 +23,12 @@ struct batch_result {
     status_vec rows; /* one for each candidate */
     size_t done, failed;
 };
+
+static inline enum log_status candidate_status(const struct candidate *candidate)
+{
+    static const enum log_status statuses[] = {STATUS_SUCCESS, STATUS_SKIPPED, STATUS_UNKNOWN, STATUS_FAILURE};
+    return statuses[candidate->verdict];
+}
 
 /* Selects logs as the settings say. */
 enum exit_status select_logs(struct run *run, candidate_vec *candidates);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "import/load.h"
+#include "import/select.h"
 #include "output/folder.h"
 #include "output/screen.h"
 
@@ -25,6 +25,7 @@ enum command_bit {
     NVTX_CONF = 1 << 12,
     NVTX_SUMMARY = 1 << 13,
     NVTX_TRACE = 1 << 14,
+    LIST = 1 << 15,
 };
 
 /* Every option's value. Numbers are NONE, and texts NULL, unless given. */
@@ -34,7 +35,9 @@ struct settings {
     int64_t threads, attempt;
     bool help, verbose, json, report, redact, schema;
     const char *format;
-    str_vec cores;
+    str_vec cores, tables;
+    const char *only;
+    bool quick;
 
     struct folder_options folder;
     const char *platform, *driver_log, *match, *filter, *started_within, *ignored;
@@ -77,13 +80,15 @@ extern const struct command commands[];
 
 typedef enum exit_status command_fn(struct run *run);
 command_fn run_diagnose, run_whatif, run_tune, run_profile, run_profiling, run_timeline, run_report, run_query,
-    run_export, run_compare, run_nvtx_record, run_nvtx_conf, run_nvtx_summary, run_nvtx_trace, run_reference;
+    run_export, run_list, run_compare, run_nvtx_record, run_nvtx_conf, run_nvtx_summary, run_nvtx_trace, run_reference;
 
 /* Messages go to standard error, as one safe line each. Any thread may call these. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* These also give the exit status that goes with the message. */
 enum exit_status say_failure(const struct error *err);
 enum exit_status say_usage(const struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Why a log that was found is not read. */
+void say_passed_over(const struct candidate *candidate);
 void say_log_warnings(struct arena *scratch, const struct app *app);
 
 /* Standard output, or the file of `-o`. */
@@ -93,6 +98,7 @@ enum exit_status finish_output(struct outfile *file);
 
 /* For commands that read one application: finds it among the arguments and loads it. */
 enum exit_status load_one_app(struct run *run, struct app *app);
+enum exit_status load_chosen_app(struct run *run, candidate_vec candidates, struct app *app);
 enum exit_status load_one_profile(struct run *run, struct profile *profile);
 
 /* Reads the platform, the YAML files and the driver log, before any event log. */

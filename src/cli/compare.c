@@ -1,6 +1,7 @@
 #include "cli/batch.h"
 
 #include "import/benchmarks.h"
+#include "import/history.h"
 #include "output/comparison.h"
 #include "output/json_parts.h"
 #include "output/report.h"
@@ -29,7 +30,7 @@ static bool load_side(struct run *run, str_vec arguments, struct side *side, enu
 {
     struct selection selection = {
         .threads = run->load.threads, .started_since = NONE, .attempt = run->settings.attempt};
-    struct found_logs found = logs_find(run->arena, arguments, true);
+    struct found_logs found = logs_find(run->arena, arguments, true, history_read);
     candidate_vec candidates;
     struct error err;
     if (!benchmarks_take(run->arena, &found, &side->runs, &err) ||

@@ -4,10 +4,6 @@
 #include "analysis/diagnosis.h"
 #include "analysis/tables.h"
 
-#define LOG_HELP \
-    "LOG is an event log in any codec, a rolling or Databricks folder, a History Server zip, or - for standard\n" \
-    "input. LOG... can also be folders of logs, patterns with *, and .txt lists of paths.\n"
-
 struct str option_synopsis(struct arena *arena, const struct option *option)
 {
     struct buf text = {.arena = arena};
@@ -126,7 +122,9 @@ enum exit_status run_reference(struct run *run)
     static const struct {
         const char *name;
         void (*write)(struct buf *);
-    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}, {"rules", reference_rules}};
+    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}, {"rules", reference_rules},
+                 {"man", help_man_page},           {"bash", complete_bash},      {"zsh", complete_zsh},
+                 {"fish", complete_fish}};
     EACH_OF (page, pages) {
         if (run->settings.logs.len == 1 && str_is(run->settings.logs.at[0], page->name)) {
             struct outfile *file = open_output(run);

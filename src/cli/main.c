@@ -9,9 +9,11 @@
 
 /* clang-format off */
 const struct command commands[] = {
-    {"diagnose", DIAGNOSE, run_diagnose, "[options] LOG",
-     "Say where the time went and what to change; `sparkprof LOG` for short",
+    {"diagnose", DIAGNOSE, run_diagnose, "[options] LOG...",
+     "Say where the time went and what to change, or what many applications waste; `sparkprof LOG` for short",
      "sparkprof application_1700000000000_0042.zstd\n"
+     "sparkprof http://history:18080/history/application_1700000000000_0042/jobs/\n"
+     "sparkprof diagnose s3://my-bucket/spark-events -s 1d\n"
      "hdfs dfs -cat /spark-logs/application_1700000000000_0042 | sparkprof -"},
     {"profile", PROFILE, run_profile, "[options] LOG...",
      "Write the tables of NVIDIA's Profiling tool, with its flags",
@@ -37,6 +39,9 @@ const struct command commands[] = {
     {"export", EXPORT, run_export, "[options] LOG... -o FILE.db",
      "Add every table of the logs to a SQLite database",
      "sparkprof export /var/log/spark-events -o runs.db"},
+    {"list", LIST, run_list, "[options] LOG...",
+     "List the logs in folders, buckets and History Servers",
+     "sparkprof list /var/log/spark-events"},
     {"whatif", WHATIF, run_whatif, "[options] LOG",
      "Predict the run time on other cluster sizes",
      "sparkprof whatif app-0042.zstd --cores 64,128,256"},
@@ -61,8 +66,8 @@ const struct command commands[] = {
     {"nvtx trace", NVTX_TRACE, run_nvtx_trace, "[options] PATH... -o FILE",
      "Write them as a trace for Perfetto, with no event log",
      "sparkprof nvtx trace ranges -o trace.json.gz"},
-    {"reference", REFERENCE, run_reference, "commands|tables|rules",
-     "Print a page of the reference manual, as Markdown",
+    {"reference", REFERENCE, run_reference, "commands|tables|rules|man|bash|zsh|fish",
+     "Print a page of the reference manual, the man page, or completions for a shell",
      "sparkprof reference tables"},
     {NULL},
 };

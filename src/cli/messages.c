@@ -42,6 +42,12 @@ enum exit_status say_usage(const struct run *run, const char *format, ...)
     return EXIT_USAGE;
 }
 
+void say_passed_over(const struct candidate *candidate)
+{
+    say(candidate->verdict == CANDIDATE_SKIPPED ? "skipped %s: it %s" : "%s: %s", candidate_name(candidate),
+        candidate->why.at);
+}
+
 void say_log_warnings(struct arena *scratch, const struct app *app)
 {
     str_vec warnings = log_warnings(scratch, app);

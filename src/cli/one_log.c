@@ -3,7 +3,6 @@
 
 #include "analysis/nvtx.h"
 #include "cli/progress.h"
-#include "import/select.h"
 
 enum exit_status load_one_app(struct run *run, struct app *app)
 {
@@ -18,6 +17,12 @@ enum exit_status load_one_app(struct run *run, struct app *app)
     struct error err;
     if (!logs_select(run->arena, &selection, &candidates, &err))
         return say_failure(&err);
+    return load_chosen_app(run, candidates, app);
+}
+
+enum exit_status load_chosen_app(struct run *run, candidate_vec candidates, struct app *app)
+{
+    struct error err;
     int64_t bytes = 0;
     EACH (candidate, candidates)
         bytes += candidate->verdict == CANDIDATE_CHOSEN ? candidate->log.bytes : 0;
@@ -30,7 +35,7 @@ enum exit_status load_one_app(struct run *run, struct app *app)
         return say_failure(&err);
     EACH (candidate, candidates)
         if (candidate->verdict == CANDIDATE_SKIPPED)
-            say("skipped %s: it %s", candidate_name(candidate), candidate->why.at);
+            say_passed_over(candidate);
     if (run->nvtx)
         nvtx_place(run->arena, run->nvtx, app, run->nvtx_offset_ns);
     return EXIT_DONE;

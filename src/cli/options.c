@@ -21,9 +21,9 @@
 
 enum {
     FOLDER = PROFILE | PROFILING,
-    BATCH = FOLDER | QUERY | EXPORT,
+    BATCH = FOLDER | QUERY | EXPORT | DIAGNOSE | LIST,
     TUNES = FOLDER | TUNE | REPORT,
-    READS_LOGS = DIAGNOSE | BATCH | TUNES | TIMELINE | WHATIF | COMPARE | NVTX_SUMMARY,
+    READS_LOGS = BATCH | TUNES | TIMELINE | WHATIF | COMPARE | NVTX_SUMMARY,
     SHOWS_NVTX = TIMELINE | REPORT | QUERY | EXPORT,
 };
 
@@ -64,6 +64,9 @@ const struct option options[] = {
     TEXT_OF("match-event-logs", 'm', match, BATCH, "TEXT", "keep the logs whose name contains TEXT"),
     TEXT_OF("filter-criteria", 'f', filter, BATCH, "RULE", "N-newest-filesystem or N-oldest-filesystem: keep N logs, by modification time"),
     TEXT_OF("start-app-time", 's', started_within, BATCH, "PERIOD", "keep the applications that started within 30min, 12h, 3d, 2w or 6m (months)"),
+    TEXT_OF("only", 0, only, EXPORT | LIST, "FILE", "keep the logs whose URI, as `list --json` gives it, is a line of FILE"),
+    FLAG("quick", 0, quick, LIST, "open no file, so that applications are unknown and other files count as logs"),
+    LIST_OF("tables", 0, tables, EXPORT, "NAME,...", "fill only these tables, and application_information"),
     FLAG("no-recursion", 0, no_recursion, BATCH, "do not look in subfolders"),
     NUMBER("timeout", 't', timeout_s, FOLDER, 4, "fail the logs that are not done after N seconds (default: 172800)"),
     TEXT_OF("from", 0, from, TIMELINE, "TIME", "start of the picture: 90s, 1.5min or 1:30 into the run, or epoch ms"),
@@ -73,7 +76,7 @@ const struct option options[] = {
     TEXT_OF("ms-per-pixel", 0, ms_per_pixel, TIMELINE, "X", "a fixed scale, with every task drawn (default: fit 1,800 pixels)"),
     LIST_OF("cores", 0, cores, WHATIF, "N,...", "the cluster sizes to predict, in cores (default: a range around the run's own)"),
     TEXT_OF("format", 0, format, TUNE, "FORM", "text (default); submit, one line for spark-submit; or defaults, for spark-defaults.conf"),
-    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY | COMPARE | NVTX_SUMMARY, "print JSON"),
+    FLAG("json", 0, json, DIAGNOSE | WHATIF | TUNE | QUERY | EXPORT | LIST | COMPARE | NVTX_SUMMARY, "print JSON"),
     {"vs", 0, OPTION_DIVIDER, offsetof(struct settings, side_ends), COMPARE, NULL, "the runs after it are the next side"},
     TEXT_OF("threshold", 0, threshold, COMPARE, "PCT", "a change within this is `same` (default: 2)"),
     TEXT_OF("fail-on-regression", 0, gate, COMPARE, "PCT", "exit 3 if a query is slower by more than this, beyond noise"),

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "output/database.h"
+#include "output/json_parts.h"
 
 static bool add_app(void *database, struct app_turn *turn, struct error *err)
 {
@@ -68,18 +69,38 @@ enum exit_status run_query(struct run *run)
     return finish_output(file) ? EXIT_FAILED : status;
 }
 
+/* The applications are always listed, since that is how a second export knows them. */
+static void want_only(struct database *database, str_vec names)
+{
+    for (size_t i = 0; names.len && i < COUNT_OF(database_tables); i++) {
+        database->wanted[i] = database_tables[i] == &application_table;
+        EACH (name, names)
+            database->wanted[i] |= str_is(*name, database_tables[i]->name);
+    }
+}
+
 enum exit_status run_export(struct run *run)
 {
     const char *path = run->settings.output;
     if (!run->settings.logs.len || !path || strcmp(path, "-") == 0)
         return say_usage(run, "name the logs, and the database with -o");
+    EACH (name, run->settings.tables)
+        if (!table_find(*name, TABLE_COUNT))
+            return say_usage(run, "there is no table '%s'; `sparkprof query --schema` lists them", name->at);
     struct error err;
     struct database *database = database_open(run->arena, path, &err);
     if (!database)
         return say_failure(&err);
+    want_only(database, run->settings.tables);
     struct batch_result result = {0};
     enum exit_status status = fill(run, database, &result);
     struct outfile *out = outfile_new(run->arena, "-");
-    buf_format(&out->text, "Exported %s application%s into %s\n", COUNTED(result.done), path);
+    if (run->settings.json) {
+        struct json_writer json = json_begin_document(&out->text, NULL);
+        json_put_statuses(&json, result.rows);
+        json_end_document(&json);
+    } else {
+        buf_format(&out->text, "Exported %s application%s into %s\n", COUNTED(result.done), path);
+    }
     return status == EXIT_USAGE || !finish_output(out) ? status : EXIT_FAILED;
 }

@@ -2,6 +2,7 @@
 
 #include "base/trace.h"
 #include "import/pipeline.h"
+#include "input/remote.h"
 
 #include <stdlib.h>
 
@@ -97,10 +98,12 @@ static bool explain_no_application(const struct app *app, struct error *err)
 static bool run_load(void *context, struct error *err)
 {
     struct load *load = context;
-    const struct log *log = load->log;
+    struct log fetched = *load->log, *log = &fetched;
     struct app *app = load->app;
     if (log->problem.at)
         return fail(err, "%s", log->problem.at);
+    if (!remote_fetch(load->scratch, log, load->options.progress, err))
+        return false;
     app->report = (struct import_report){.uri = str_copy(app->arena, log->uri),
                                          .missing_parts = str_copy(app->arena, log->missing),
                                          .in_progress = log->in_progress,
@@ -118,7 +121,7 @@ static bool run_load(void *context, struct error *err)
         return explain_no_application(app, err);
     }
     if (!app->id.len)
-        app->id = str_copy(app->arena, log->name);
+        app->id = str_copy(app->arena, load->log->name);
     arena_release(load->scratch);
     if (!load->identify_only)
         app_finish(app);
@@ -159,6 +162,9 @@ enum load_result log_load(struct arena *arena, const struct log *log, const stru
 enum load_result log_identify(struct arena *arena, const struct log *log, struct log_identity *identity,
                               struct error *err)
 {
+    *identity = log->identity;
+    if (identity->app_id.at)
+        return LOAD_OK;
     struct app app;
     struct load load = {.log = log, .options.chunk_bytes = SMALL_CHUNK_BYTES, .app = &app, .identify_only = true};
     enum load_result result = load_into(arena, &load, err);

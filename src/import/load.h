@@ -35,11 +35,6 @@ enum load_result {
 enum load_result log_load(struct arena *arena, const struct log *log, const struct load_options *options,
                           struct app *app, struct error *err);
 
-struct log_identity {
-    struct str app_id;
-    int64_t attempt, start;
-};
-
 /* Reads only as far as ApplicationStart. Not for a pipe, which cannot be read again. */
 enum load_result log_identify(struct arena *arena, const struct log *log, struct log_identity *identity,
                               struct error *err);

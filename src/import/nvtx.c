@@ -1,6 +1,7 @@
 #include "import/nvtx.h"
 
 #include "base/listing.h"
+#include "base/sqlite.h"
 #include "base/trace.h"
 #include "base/utf8.h"
 #include "import/recording_format.h"
@@ -64,7 +65,7 @@ static bool read_file(struct loader *loader, struct str path, bool *is_other, st
     struct str head;
     if (!outer || !reader_peek(outer, 16, &head, err))
         return false;
-    if (str_starts(head, "SQLite format 3"))
+    if (str_starts(head, SQLITE_MAGIC))
         return nsight_read(loader->nvtx, loader->scratch, path, err);
     struct reader *reader = codec_unwrap(loader->scratch, &outer->source, err);
     if (!reader || !reader_peek(reader, KIB, &head, err))
@@ -72,7 +73,7 @@ static bool read_file(struct loader *loader, struct str path, bool *is_other, st
     head = str_first(head, KIB);
     if (str_starts(head, RECORDING_MAGIC))
         return recording_read(loader->nvtx, loader->scratch, reader, path, err);
-    if (str_starts(head, "SQLite format 3"))
+    if (str_starts(head, SQLITE_MAGIC))
         return fail(err, "is a compressed database; unpack it first");
     if (str_starts(head, "NVIDIA Tegra Profiler Report") || str_ends(path, ".nsys-rep") || str_ends(path, ".qdrep"))
         return fail(err,

@@ -3,8 +3,7 @@
 #include "import/nvtx.h"
 
 #include "base/number.h"
-
-#include <sqlite3.h>
+#include "base/sqlite.h"
 
 enum { TID_BITS = 24, TID_MASK = (1 << TID_BITS) - 1 };
 enum {
@@ -27,8 +26,7 @@ struct nsight {
     struct nvtx *nvtx;
     struct arena *arena, *per_row;
     struct str file, host;
-    sqlite3 *handle;
-    sqlite3_stmt *row;
+    struct connection *database;
     int64_t epoch_ns; /* of the capture's start, or NONE */
     struct str_set texts;
     struct int_map strings, domains; /* to indexes of `texts` */
@@ -39,53 +37,44 @@ struct nsight {
     int64_t skipped;
 };
 
-static void nsight_close(void *memory)
-{
-    const struct nsight *nsight = memory;
-    sqlite3_finalize(nsight->row);
-    sqlite3_close(nsight->handle);
-}
-
-static bool prepare(struct nsight *nsight, struct str sql)
-{
-    sqlite3_finalize(nsight->row);
-    return sqlite3_prepare_v2(nsight->handle, sql.at, -1, &nsight->row, NULL) == SQLITE_OK;
-}
-
 /* Gives each row to `take`, with NULL for a column that the table lacks. False if there is no such table. */
 static bool read_table(struct nsight *nsight, const char *table, const char *const *columns, const char *condition,
                        void (*take)(struct nsight *))
 {
-    if (sqlite3_table_column_metadata(nsight->handle, NULL, table, NULL, NULL, NULL, NULL, NULL, NULL) != SQLITE_OK)
+    if (sqlite3_table_column_metadata(nsight->database->handle, NULL, table, NULL, NULL, NULL, NULL, NULL, NULL) !=
+        SQLITE_OK)
         return false;
     struct buf list = {.arena = nsight->arena};
     for (; *columns; columns++) {
         buf_separate(&list, ",");
-        bool exists = prepare(nsight, str_format(nsight->arena, "SELECT [%s] FROM %s", *columns, table));
+        bool exists =
+            connection_prepare(nsight->database, str_format(nsight->arena, "SELECT [%s] FROM %s", *columns, table).at);
         buf_format(&list, exists ? "[%s]" : "NULL AS [%s]", *columns);
     }
     int status = SQLITE_ERROR;
-    if (prepare(nsight, str_format(nsight->arena, "SELECT %s FROM %s WHERE %s", buf_str(&list).at, table, condition))) {
-        while ((status = sqlite3_step(nsight->row)) == SQLITE_ROW) {
+    if (connection_prepare(
+            nsight->database,
+            str_format(nsight->arena, "SELECT %s FROM %s WHERE %s", buf_str(&list).at, table, condition).at)) {
+        while ((status = sqlite3_step(nsight->database->statement)) == SQLITE_ROW) {
             take(nsight);
             arena_clear(nsight->per_row);
         }
     }
     if (status != SQLITE_DONE)
         nvtx_warn(nsight->nvtx, nsight->file, "%s could not be read to its end: %s", table,
-                  sqlite3_errmsg(nsight->handle));
+                  sqlite3_errmsg(nsight->database->handle));
     return true;
 }
 
 static int64_t number_at(const struct nsight *nsight, int column)
 {
-    sqlite3_value *value = sqlite3_column_value(nsight->row, column);
+    sqlite3_value *value = sqlite3_column_value(nsight->database->statement, column);
     return sqlite3_value_type(value) == SQLITE_NULL ? NONE : sqlite3_value_int64(value);
 }
 
 static struct str text_at(const struct nsight *nsight, int column)
 {
-    return str_of((const char *)sqlite3_column_text(nsight->row, column));
+    return str_of((const char *)sqlite3_column_text(nsight->database->statement, column));
 }
 
 static int64_t time_at(const struct nsight *nsight, int column)
@@ -276,24 +265,21 @@ static void take_process(struct nsight *nsight)
             nvtx_text(nsight->nvtx, nsight->per_row, str_after_last(text_at(nsight, 1), '/'));
 }
 
-static bool nsight_open(struct nsight *nsight, struct error *err)
-{
-    /* With "./" in front no name is special to SQLite. With writable_schema it opens a file that is cut off. */
-    struct str path = str_format(nsight->arena, "%s%s", *nsight->file.at == '/' ? "" : "./", nsight->file.at);
-    return (sqlite3_open_v2(path.at, &nsight->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK &&
-            sqlite3_exec(nsight->handle,
-                         "PRAGMA trusted_schema = OFF; PRAGMA writable_schema = ON; SELECT 1 FROM sqlite_master", NULL,
-                         NULL, NULL) == SQLITE_OK) ||
-           fail(err, "is a database that cannot be read: %s", sqlite3_errmsg(nsight->handle));
-}
-
 bool nsight_read(struct nvtx *nvtx, struct arena *scratch, struct str file, struct error *err)
 {
-    struct nsight *nsight = arena_owned(scratch, sizeof *nsight, nsight_close);
-    *nsight = (struct nsight){nvtx,    scratch,          arena_child(scratch),       file,
-                              STR(""), .epoch_ns = NONE, .first_work = nvtx->gpu.len};
-    if (!nsight_open(nsight, err))
-        return false;
+    struct nsight *nsight = NEW(scratch, struct nsight);
+    *nsight = (struct nsight){nvtx,
+                              scratch,
+                              arena_child(scratch),
+                              file,
+                              STR(""),
+                              connection_open(scratch, file.at, SQLITE_OPEN_READONLY),
+                              .epoch_ns = NONE,
+                              .first_work = nvtx->gpu.len};
+    /* With writable_schema SQLite opens a file that is cut off. */
+    const char *setup = "PRAGMA trusted_schema = OFF; PRAGMA writable_schema = ON; SELECT 1 FROM sqlite_master";
+    if (!nsight->database->opened || sqlite3_exec(nsight->database->handle, setup, NULL, NULL, NULL) != SQLITE_OK)
+        return fail(err, "is a database that cannot be read: %s", sqlite3_errmsg(nsight->database->handle));
     str_set_add(scratch, &nsight->texts, STR(""));
     read_table(nsight, "TARGET_INFO_SESSION_START_TIME", WORDS("utcEpochNs"), "1", take_start);
     read_table(nsight, "TARGET_INFO_SYSTEM_ENV", WORDS("value", "name"), "name = 'Hostname'", take_host);

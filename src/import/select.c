@@ -1,6 +1,7 @@
 #include "import/select.h"
 
 #include "base/threads.h"
+#include "import/history.h"
 
 #include <pthread.h>
 
@@ -121,8 +122,8 @@ static void add_empty_arguments(struct selecting *selecting, str_vec arguments)
 
 bool logs_select(struct arena *arena, const struct selection *selection, candidate_vec *candidates, struct error *err)
 {
-    return logs_select_from(arena, logs_find(arena, selection->arguments, selection->recurse), selection, candidates,
-                            err);
+    return logs_select_from(arena, logs_find(arena, selection->arguments, selection->recurse, history_read), selection,
+                            candidates, err);
 }
 
 bool logs_select_from(struct arena *arena, struct found_logs found, const struct selection *selection,
@@ -135,16 +136,19 @@ bool logs_select_from(struct arena *arena, struct found_logs found, const struct
                                   NEW_ARRAY(arena, bool, found.arguments.len),
                                   PTHREAD_MUTEX_INITIALIZER};
     EACH (log, found.logs) {
-        bool filtered = !log->problem.at && selection->name_part && !str_has(log->name, selection->name_part);
+        bool filtered = !log->problem.at && ((selection->name_part && !str_has(log->name, selection->name_part)) ||
+                                             (selection->only && str_set_find(selection->only, log->uri) == NO_INDEX));
+        log->named &= !selection->only;
         selecting.dropped[selecting.candidates.len] = filtered;
-        selecting.argument_has_log[log->argument] |= filtered;
+        selecting.argument_has_log[log->argument] |= filtered || selection->only;
         vec_push(arena, &selecting.candidates,
                  (struct candidate){*log, log->problem.at ? CANDIDATE_FAILED : CANDIDATE_CHOSEN, log->problem});
     }
     /* One log that the user named has no rival, so nothing need be read twice. */
     bool alone =
         found.logs.len == 1 && found.logs.at[0].named && selection->started_since == NONE && selection->attempt == NONE;
-    if (!alone && !parallel_for(selection->threads, found.logs.len, identify, &selecting, err))
+    bool opens = selection->opening == OPEN_ALL || (selection->opening == OPEN_IF_NEEDED && !alone);
+    if (opens && !parallel_for(selection->threads, found.logs.len, identify, &selecting, err))
         return false;
     for (size_t i = 0; i < found.logs.len; i++)
         selecting.argument_has_log[found.logs.at[i].argument] |= !selecting.dropped[i];

@@ -8,10 +8,12 @@ struct selection {
     str_vec arguments;
     bool recurse;
     int threads;
-    const char *name_part;  /* NULL, or what a log's name must contain */
-    int64_t newest, oldest; /* how many to keep by modification time; 0 for all */
-    int64_t started_since;  /* epoch ms, or NONE */
-    int64_t attempt;        /* or NONE for the newest */
+    const char *name_part;      /* NULL, or what a log's name must contain */
+    int64_t newest, oldest;     /* how many to keep by modification time; 0 for all */
+    int64_t started_since;      /* epoch ms, or NONE */
+    int64_t attempt;            /* or NONE for the newest */
+    const struct str_set *only; /* NULL, or the URIs to keep; a file among them that is no log is left out */
+    enum { OPEN_IF_NEEDED, OPEN_ALL, OPEN_NONE } opening; /* to learn a log's application */
 };
 
 enum verdict {

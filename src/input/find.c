@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/trace.h"
 #include "input/codec.h"
+#include "input/url.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -17,7 +18,8 @@ enum { LARGEST_LIST_BYTES = 64 << 20 };
 struct finder {
     struct arena *arena;
     struct found_logs found;
-    struct str_set seen; /* real paths */
+    struct remote_finder remote;
+    struct str_set seen; /* real paths, and URIs */
     bool recurse;
     bool met_again; /* the current argument overlaps an earlier one, so it need not bring a log of its own */
 };
@@ -55,47 +57,6 @@ static struct str file_uri(struct arena *arena, const char *path)
     return buf_str(&uri);
 }
 
-struct zip_entry {
-    struct str folder;
-    struct log_part part;
-};
-
-static int compare_zip_entries(const void *left, const void *right)
-{
-    const struct zip_entry *a = left, *b = right;
-    return str_equal(a->folder, b->folder) ? ORDER(a->part.member, b->part.member) : str_compare(a->folder, b->folder);
-}
-
-static void add_zip(struct finder *finder, struct str uri, struct archive *archive, int64_t modified_ms)
-{
-    struct arena *arena = finder->arena;
-    VEC(struct zip_entry) entries = {0};
-    for (size_t i = 0; i < archive_count(archive); i++) {
-        struct archive_member member = archive_member(archive, i);
-        struct str name = str_after_last(str_after_last(member.name, '/'), '\\');
-        struct log_part part = {
-            .name = name, .archive = archive, .member = i, .bytes = member.bytes, .modified_ms = modified_ms};
-        struct str folder = str_first(member.name, member.name.len - MIN(member.name.len, name.len + 1));
-        if (name.len && *name.at != '.' && !str_starts(folder, "__MACOSX"))
-            vec_push(arena, &entries, (struct zip_entry){folder, part});
-    }
-    vec_sort(&entries, compare_zip_entries);
-    log_vec *logs = &finder->found.logs;
-    size_t before = logs->len;
-    for (size_t i = 0; i < entries.len;) {
-        struct str folder = entries.at[i].folder;
-        part_vec files = {0};
-        while (i < entries.len && str_equal(entries.at[i].folder, folder))
-            vec_push(arena, &files, entries.at[i++].part);
-        logs_from_folder(arena, str_format(arena, "%s!%s%.*s", uri.at, folder.len ? "/" : "", STR_ARG(folder)), files,
-                         logs);
-    }
-    if (logs->len == before + 1) { /* the zip is that log */
-        vec_last(logs)->uri = uri;
-        vec_last(logs)->name = str_after_last(uri, '/');
-    }
-}
-
 static struct log_part file_part(const char *path, const struct stat *status)
 {
     int64_t modified_ms = (int64_t)status->st_mtim.tv_sec * 1000 + status->st_mtim.tv_nsec / NS_PER_MS;
@@ -118,7 +79,7 @@ static bool add_if_zip(struct finder *finder, struct log_part file)
     struct str uri = file_uri(finder->arena, file.path);
     struct archive *archive = archive_open(finder->arena, file.path, &err);
     if (archive)
-        add_zip(finder, uri, archive, file.modified_ms);
+        logs_from_zip(finder->arena, uri, archive, file.modified_ms, &finder->found.logs);
     else
         add_problem(finder, uri, &err);
     return true;
@@ -175,7 +136,7 @@ static bool add_pipe(struct finder *finder, struct str path, struct error *err)
     }
     struct archive *archive = archive_spool(finder->arena, &reader->source, err);
     if (archive)
-        add_zip(finder, path, archive, 0);
+        logs_from_zip(finder->arena, path, archive, 0, &finder->found.logs);
     return archive != NULL;
 }
 
@@ -211,6 +172,21 @@ static bool add_matches(struct finder *finder, struct str pattern, struct error 
     return true;
 }
 
+static bool add_url(struct finder *finder, struct str url, struct error *err)
+{
+    log_vec logs = {0};
+    size_t known = finder->seen.items.len;
+    if (!remote_find(&finder->remote, url, &logs, err))
+        return false;
+    EACH (log, logs) {
+        bool is_new = str_set_add(finder->arena, &finder->seen, log->uri) >= known;
+        finder->met_again |= !is_new;
+        if (is_new)
+            vec_push(finder->arena, &finder->found.logs, *log);
+    }
+    return true;
+}
+
 static struct str local_path(struct str argument)
 {
     return str_starts(argument, "file:") ? str_drop_prefix(str_drop_prefix(argument, "file:"), "//") : argument;
@@ -224,10 +200,10 @@ static void add_argument(struct finder *finder, struct str argument)
     finder->met_again = false;
     struct str path = local_path(argument);
     bool exists = access(path.at, F_OK) == 0;
-    bool ok = !exists && str_has(path, "://")
-                  ? fail(&err, "is a URL, and sparkprof reads local files; download the log, or pipe it to -")
-              : !exists && str_has(path, "*") ? add_matches(finder, path, &err)
-                                              : add_path(finder, path, &err);
+    bool ok = !exists && url_split(path).scheme.at ? add_url(finder, path, &err)
+              : !exists && str_has(path, "*")      ? add_matches(finder, path, &err)
+                                                   : add_path(finder, path, &err);
+    argument = url_shown(finder->arena, argument);
     if (!ok)
         add_problem(finder, argument, &err);
     for (size_t i = before; i < logs->len; i++)
@@ -286,10 +262,10 @@ static int compare_logs(const void *left, const void *right)
     return str_equal(a->uri, b->uri) ? ORDER(a->argument, b->argument) : str_compare(a->uri, b->uri);
 }
 
-struct found_logs logs_find(struct arena *arena, str_vec arguments, bool recurse)
+struct found_logs logs_find(struct arena *arena, str_vec arguments, bool recurse, history_reader *read_history)
 {
     TRACE(TRACE_FIND);
-    struct finder finder = {.arena = arena, .recurse = recurse};
+    struct finder finder = {.arena = arena, .remote = {arena, read_history, recurse}, .recurse = recurse};
     EACH (typed, arguments) {
         struct str argument = str_copy(arena, *typed), list = list_text(arena, local_path(argument));
         if (list.at)

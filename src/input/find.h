@@ -1,13 +1,13 @@
 /* Finding logs: from what the user typed to the logs that it names. */
 #pragma once
 
-#include "input/log.h"
+#include "input/remote.h"
 
 struct found_logs {
     log_vec logs;      /* by URI, each once; an argument that cannot be read is a log with a `problem` */
     str_vec arguments; /* as typed, with list files expanded and repeats dropped */
 };
 
-/* An argument is a file, a folder, a zip, a pattern with `*`, a `.txt` list of those, or "-". Files in folders are
- * taken on trust here: log_recognize() tells later whether they are logs. */
-struct found_logs logs_find(struct arena *arena, str_vec arguments, bool recurse);
+/* An argument is a file, a folder, a zip, a URL, a pattern with `*`, a `.txt` list of those, or "-". Files in folders
+ * are taken on trust here: log_recognize() tells later whether they are logs. */
+struct found_logs logs_find(struct arena *arena, str_vec arguments, bool recurse, history_reader *read_history);

@@ -1,6 +1,7 @@
 #include "input/log.h"
 
 #include "input/codec.h"
+#include "input/http.h"
 
 /* events_<number>_<app>[.<codec>][.compact] */
 struct rolled_part {
@@ -139,10 +140,64 @@ void logs_from_folder(struct arena *arena, struct str folder_uri, part_vec files
     }
 }
 
+bool log_name_is_part(struct str name)
+{
+    struct rolled_part rolled;
+    return parse_rolled_name((struct log_part){.name = name}, &rolled) || is_databricks_part(name) ||
+           str_starts(name, "appstatus_");
+}
+
+static struct str folder_of(const struct stored_file *file)
+{
+    return str_first(file->path, file->path.len - MIN(file->path.len, file->part.name.len + 1));
+}
+
+static int compare_stored(const void *left, const void *right)
+{
+    const struct stored_file *a = left, *b = right;
+    int order = str_compare(folder_of(a), folder_of(b));
+    order = order ? order : str_compare(a->part.name, b->part.name);
+    return order ? order : ORDER(a->part.member, b->part.member);
+}
+
+void logs_from_tree(struct arena *arena, struct str root_uri, stored_vec files, log_vec *logs)
+{
+    vec_sort(&files, compare_stored);
+    for (size_t i = 0; i < files.len;) {
+        struct str folder = folder_of(&files.at[i]);
+        part_vec parts = {0};
+        for (; i < files.len && str_equal(folder_of(&files.at[i]), folder); i++)
+            if (files.at[i].part.name.len && *files.at[i].part.name.at != '.' && !str_starts(folder, "__MACOSX"))
+                vec_push(arena, &parts, files.at[i].part);
+        logs_from_folder(arena, str_format(arena, "%s%s%.*s", root_uri.at, folder.len ? "/" : "", STR_ARG(folder)),
+                         parts, logs);
+    }
+}
+
+void logs_from_zip(struct arena *arena, struct str uri, struct archive *archive, int64_t modified_ms, log_vec *logs)
+{
+    stored_vec files = {0};
+    size_t before = logs->len;
+    for (size_t i = 0; i < archive_count(archive); i++) {
+        struct archive_member member = archive_member(archive, i);
+        struct log_part part = {str_after_last(str_after_last(member.name, '/'), '\\'), .archive = archive, .member = i,
+                                .bytes = member.bytes, .modified_ms = modified_ms};
+        vec_push(arena, &files, (struct stored_file){member.name, part});
+    }
+    logs_from_tree(arena, str_format(arena, "%s!", uri.at), files, logs);
+    for (size_t i = before; i < logs->len; i++)
+        logs->at[i].zip = uri;
+    if (logs->len == before + 1) { /* the zip is that log */
+        vec_last(logs)->uri = uri;
+        vec_last(logs)->name = str_after_last(uri, '/');
+    }
+}
+
 struct reader *log_part_open(struct arena *arena, const struct log_part *part, _Atomic int64_t *progress,
                              struct error *err)
 {
     struct source *stored = part->pipe      ? part->pipe
+                            : part->remote  ? http_open(arena, part->remote, progress, NULL)
                             : part->archive ? archive_read(arena, part->archive, part->member, progress, err)
                                             : source_open_file(arena, part->path, progress, err);
     return stored ? codec_unwrap(arena, stored, err) : NULL;

@@ -40,12 +40,12 @@ void database_schema(struct buf *out)
 
 static bool sqlite_failed(const struct database *database, struct error *err)
 {
-    return fail(err, "%s: %s", database->name, sqlite3_errmsg(database->handle));
+    return fail(err, "%s: %s", database->name, sqlite3_errmsg(database->file->handle));
 }
 
 static bool execute(const struct database *database, const char *sql, struct error *err)
 {
-    return sqlite3_exec(database->handle, sql, NULL, NULL, NULL) == SQLITE_OK || sqlite_failed(database, err);
+    return sqlite3_exec(database->file->handle, sql, NULL, NULL, NULL) == SQLITE_OK || sqlite_failed(database, err);
 }
 
 /* Runs a statement, with the application as its parameters if one is given. *value is its first cell, or 0. */
@@ -53,7 +53,7 @@ static bool ask(const struct database *database, const char *sql, const struct a
                 struct error *err)
 {
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(database->file->handle, sql, -1, &statement, NULL) != SQLITE_OK)
         return sqlite_failed(database, err);
     if (app) {
         sqlite3_bind_text(statement, 1, app->id.at, (int)app->id.len, SQLITE_STATIC);
@@ -79,25 +79,18 @@ static bool check_format(const struct database *database, struct error *err)
 
 static void database_close(void *memory)
 {
-    const struct database *database = memory;
-    sqlite3_finalize(database->insert);
-    sqlite3_finalize(database->query);
-    sqlite3_close(database->handle);
+    sqlite3_finalize(((const struct database *)memory)->query);
 }
 
 struct database *database_open(struct arena *arena, const char *path, struct error *err)
 {
-    enum { BUSY_WAIT_MS = 60000 };
+    struct connection *file = connection_open(arena, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     struct database *database = arena_owned(arena, sizeof *database, database_close);
-    database->name = path ? path : "the temporary database";
-    /* With "./" in front no name is special to SQLite. */
-    const char *file = !path ? "" : *path == '/' ? path : str_format(arena, "./%s", path).at;
-    if (sqlite3_open_v2(file, &database->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK) {
+    *database = (struct database){file, path ? path : "the temporary database"};
+    if (!file->opened) {
         sqlite_failed(database, err);
         return NULL;
     }
-    sqlite3_busy_timeout(database->handle, BUSY_WAIT_MS);
     struct buf setup = {.arena = arena};
     buf_format(&setup,
                "PRAGMA cache_size = -65536; BEGIN IMMEDIATE; PRAGMA application_id = %d; PRAGMA user_version = %d;\n",
@@ -145,13 +138,11 @@ static bool fill_table(struct database *database, struct arena *scratch, const s
     EACH (column, columns)
         buf_text(&sql, column == columns.at ? ") VALUES (?" : ",?");
     buf_char(&sql, ')');
-    sqlite3_finalize(database->insert);
-    database->insert = NULL;
-    if (sqlite3_prepare_v2(database->handle, buf_str(&sql).at, -1, &database->insert, NULL) != SQLITE_OK)
+    if (!connection_prepare(database->file, buf_str(&sql).at))
         return sqlite_failed(database, err);
-    sqlite3_bind_text(database->insert, 1, profile->app->id.at, (int)profile->app->id.len, SQLITE_STATIC);
-    sqlite3_bind_int64(database->insert, 2, profile->app->attempt);
-    struct insert_sink sink = {.insert = database->insert};
+    sqlite3_bind_text(database->file->statement, 1, profile->app->id.at, (int)profile->app->id.len, SQLITE_STATIC);
+    sqlite3_bind_int64(database->file->statement, 2, profile->app->attempt);
+    struct insert_sink sink = {.insert = database->file->statement};
     rows_init(&sink.rows, scratch, table, insert_row);
     table->fill(profile, &sink.rows);
     return !sink.failed || sqlite_failed(database, err);
@@ -176,8 +167,8 @@ static bool add_rows(void *context, struct error *err)
         arena_clear(addition->scratch);
         struct str delete =
             str_format(addition->scratch, "DELETE FROM %s WHERE app_id = ? AND attempt = ?", database_tables[i]->name);
-        if (database->wanted[i] &&
-            ((known && !ask(database, delete.at, app, &unused, err)) ||
+        if ((known && !ask(database, delete.at, app, &unused, err)) ||
+            (database->wanted[i] &&
              !fill_table(database, addition->scratch, addition->profile, database_tables[i], err)))
             return false;
     }
@@ -190,7 +181,7 @@ bool database_add(struct database *database, struct arena *scratch, const struct
     struct addition addition = {database, arena_child(scratch), profile};
     if (execute(database, "BEGIN IMMEDIATE", err) && guard(add_rows, &addition, err))
         return true;
-    sqlite3_reset(database->insert);
-    sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_reset(database->file->statement);
+    sqlite3_exec(database->file->handle, "ROLLBACK", NULL, NULL, NULL);
     return false;
 }

@@ -2,18 +2,17 @@
 #pragma once
 
 #include "analysis/tables.h"
+#include "base/sqlite.h"
 #include "output/outfile.h"
-
-#include <sqlite3.h>
 
 /* Stored in each exported file. A change to a table that is not an added table or column needs a new version and a
  * migration from every older one. */
 #define DATABASE_FORMAT 1
 
 struct database {
-    sqlite3 *handle;
+    struct connection *file; /* its statement is the INSERT in hand */
     const char *name;
-    sqlite3_stmt *insert, *query;
+    sqlite3_stmt *query;
     bool wanted[COUNT_OF(database_tables)]; /* parallel to database_tables */
 };
 

@@ -59,7 +59,7 @@ static int note_access(void *context, int action, const char *table, const char 
 
 bool database_prepare(struct database *database, const char *sql, int64_t *place, struct error *err)
 {
-    sqlite3 *handle = database->handle;
+    sqlite3 *handle = database->file->handle;
     const char *rest = sql;
     sqlite3_stmt *second = NULL;
     *place = NONE;
@@ -150,5 +150,5 @@ bool database_run(struct database *database, struct arena *arena, enum result_fo
         json_close_array(&json);
         json_end_document(&json);
     }
-    return status == SQLITE_DONE || fail(err, "the query failed: %s", sqlite3_errmsg(database->handle));
+    return status == SQLITE_DONE || fail(err, "the query failed: %s", sqlite3_errmsg(database->file->handle));
 }

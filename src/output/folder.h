@@ -5,6 +5,7 @@
 #include "analysis/tuning.h"
 
 #include "output/outfile.h"
+#include "json/writer.h"
 
 #define PROFILE_FOLDER "rapids_4_spark_profile"
 
@@ -33,6 +34,10 @@ struct status_row {
 typedef VEC(struct status_row) status_vec;
 
 extern const struct table status_table, driver_table;
+extern const char *const status_words[];
+
+/* As the member `logs`. */
+void json_put_statuses(struct json_writer *json, status_vec rows);
 
 /* The files of the run as a whole. */
 bool make_profile_root(struct arena *arena, const struct folder_options *options, struct error *err);

@@ -36,16 +36,34 @@ const struct table status_table = {
             TEXT("App Name", QUOTED, "application name; N/A unless SUCCESS"),
             TEXT("Description", QUOTED | ESCAPED, "the cause of a failure, or warnings about the log"))};
 
+const char *const status_words[] = {"SUCCESS", "SKIPPED", "UNKNOWN", "FAILURE"};
+
+void json_put_statuses(struct json_writer *json, status_vec rows)
+{
+    json_open_array(json, "logs");
+    EACH (row, rows) {
+        json_open_object(json, NULL);
+        json_put_str(json, "uri", row->uri);
+        json_put_text(json, "status", status_words[row->status]);
+        json_put_str(json, "app_id", row->app_id);
+        json_put_int(json, "attempt", row->app_id.at ? row->attempt : NONE);
+        json_put_str(json, "app_name", row->app_name);
+        json_put_str(json, "description", row->description);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 bool write_status(struct arena *arena, status_vec rows, const struct folder_options *options, struct error *err)
 {
-    static const char *const words[] = {"SUCCESS", "SKIPPED", "UNKNOWN", "FAILURE"};
+
     struct outfile *file = profile_file(arena, options->root, "profiling_status.csv");
     struct csv_sink sink;
     csv_begin(&sink, arena, &status_table, file, options->raw_cells);
     EACH (row, rows) {
         bool known = row->status == STATUS_SUCCESS;
         put_str(&sink.rows, row->uri);
-        put_text(&sink.rows, words[row->status]);
+        put_text(&sink.rows, status_words[row->status]);
         put_str(&sink.rows, known ? row->app_id : STR("N/A"));
         put_str(&sink.rows, known ? str_format(sink.rows.per_row, "%" PRId64, row->attempt) : STR("N/A"));
         put_str(&sink.rows, known ? row->app_name : STR("N/A"));

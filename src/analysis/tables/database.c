@@ -3,6 +3,7 @@
 #include "analysis/phases.h"
 #include "analysis/tables.h"
 
+#include "analysis/fleet.h"
 #include "base/buf.h"
 
 /* `executorCPUTime` in nanoseconds becomes `executor_cpu_time_ns`. */
@@ -187,3 +188,21 @@ static void fill_import_counts(const struct profile *profile, struct rows *rows)
 const struct table import_counts_table = {
     "import_counts", "What was read, skipped or missing in the log.", ALWAYS, fill_import_counts,
     COLUMNS(TEXT("name", 0, "the counter"), INT("count", COUNT, 0, "its value"), TEXT("meaning", 0, "what it counts"))};
+
+static void fill_waste(const struct profile *profile, struct rows *rows)
+{
+    waste_vec causes = app_waste(rows->arena, profile);
+    EACH (cause, causes) {
+        put_str(rows, cause->app_name);
+        put_int(rows, cause->app_core_ms);
+        put_str(rows, cause->kind);
+        put_int(rows, cause->wasted_core_ms);
+    }
+}
+
+const struct table waste_table = {
+    "waste", "The core time that each kind of finding wastes. An application with no finding has one row with no kind.",
+    ALWAYS, fill_waste,
+    COLUMNS(TEXT("app_name", 0, "application name"), INT("app_core_ms", MS, 0, "core time that the application held"),
+            TEXT("kind", 0, "the kind of finding"),
+            INT("wasted_core_ms", MS, 0, "the wall time that a fix would save, times the cores held on average"))};

@@ -1,0 +1,142 @@
+"""One application, and SQL over any number of them."""
+
+from __future__ import annotations
+
+import html
+import json
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sparkprof._program import SparkprofError, SparkprofWarning, run, run_json, schema
+
+if TYPE_CHECKING:
+    import pandas
+
+Location = str | os.PathLike[str]
+DTYPES = {"INTEGER": "Int64", "REAL": "Float64", "TEXT": "string"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A cause of lost time, as `sparkprof diagnose --json` gives it."""
+
+    kind: str
+    stage_ids: list[int]
+    sql_ids: list[int]
+    saving_ms: int
+    evidence: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """The interactive page. A notebook shows it inline."""
+
+    html: str = field(repr=False)
+    height: int = 720
+
+    def save(self, path: Location) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        style = f"width:100%;height:{self.height}px;border:0"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def select(sql: str, options: Sequence[str], paths: Sequence[Location]) -> tuple[pandas.DataFrame, list[str]]:
+    try:
+        import pandas
+    except ImportError as error:
+        raise ImportError("tables need pandas: pip install pandas") from error
+    text, messages = run("query", "--json", *options, "--", sql, *(os.fspath(path) for path in paths))
+    # As lists, since two columns may have one name; as objects, since floats would round large integers.
+    _, columns, rows = json.loads(text, object_pairs_hook=lambda pairs: [value for _, value in pairs])[:3]
+    return pandas.DataFrame(rows, columns=columns, dtype=object), messages
+
+
+def warn(messages: Sequence[str]) -> None:
+    for message in messages:
+        warnings.warn(message.removeprefix("warning: "), SparkprofWarning, stacklevel=3)
+
+
+def query(sql: str, *paths: Location) -> pandas.DataFrame:
+    """One SELECT over the tables of any logs, folders and URLs. A log that cannot be read is a warning."""
+    frame, messages = select(sql, [], paths)
+    warn(messages)
+    return frame.convert_dtypes()
+
+
+class Tables(Mapping[str, "pandas.DataFrame"]):
+    """Every table by name. Each is read when it is first asked for."""
+
+    def __init__(self, path: str, options: Sequence[str]) -> None:
+        self._path, self._options = path, options
+        self._frames: dict[str, pandas.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pandas.DataFrame:
+        if name not in self._frames:
+            dtypes = {column: DTYPES[kind] for column, kind in schema()[name].items()}
+            self._frames[name] = select(f"SELECT * FROM {name}", self._options, [self._path])[0].astype(dtypes)
+        return self._frames[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in schema()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(schema())
+
+    def __len__(self) -> int:
+        return len(schema())
+
+    def __repr__(self) -> str:
+        return f"Tables({', '.join(self)})"
+
+
+class Application:
+    """What load() gives. It holds no file open: each table, query and report reads the log again."""
+
+    def __init__(self, path: str, attempt: Sequence[str], nvtx: Sequence[str]) -> None:
+        self._path, self._attempt, self._options = path, attempt, [*attempt, *nvtx]
+        self.diagnosis: dict[str, Any] = run_json("diagnose", *attempt, "--", path)
+        if "app_id" not in self.diagnosis:
+            count = len(self.diagnosis["logs"])
+            raise SparkprofError(f"found {count} logs; load() takes one application, and sparkprof.query() any number")
+        self.app_id: str = self.diagnosis["app_id"]
+        self.name: str | None = self.diagnosis["app_name"]
+        self.duration_ms: int | None = self.diagnosis["duration_ms"]
+        self.warnings: list[str] = self.diagnosis["warnings"]
+        self.findings = [Finding(*(row[key.name] for key in fields(Finding))) for row in self.diagnosis["findings"]]
+        self.tables = Tables(path, self._options)
+
+    def query(self, sql: str) -> pandas.DataFrame:
+        """One SELECT over this application's tables."""
+        return select(sql, self._options, [self._path])[0].convert_dtypes()
+
+    def tune(self) -> dict[str, Any]:
+        """Recommended settings, as `sparkprof tune --json` gives them."""
+        return run_json("tune", *self._attempt, "--", self._path)
+
+    def report(self, *, redact: bool = False, height: int = 720) -> Report:
+        """With `redact`, the page leaves out literals, paths, hosts and user names."""
+        return Report(run("report", "-o", "-", f"--redact={redact}", *self._options, "--", self._path)[0], height)
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
+    def __repr__(self) -> str:
+        return f"<sparkprof.Application {self.app_id}: {len(self.findings)} findings>"
+
+
+def load(path: Location, *, attempt: int | None = None, nvtx: Location | None = None) -> Application:
+    """Read one application from a file, a folder or a URL. `nvtx` names its recordings or an Nsight export."""
+    application = Application(
+        os.path.abspath(path) if os.path.exists(path) else os.fspath(path),
+        [] if attempt is None else [f"--attempt={attempt}"],
+        [] if nvtx is None else [f"--nvtx={os.path.abspath(nvtx)}"],
+    )
+    warn(application.warnings)
+    return application

@@ -1,0 +1,44 @@
+#include "import/exported.h"
+
+#include "base/sqlite.h"
+#include "base/utf8.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_database(const char *path)
+{
+    char magic[sizeof SQLITE_MAGIC];
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool matches = read(fd, magic, sizeof magic) == sizeof magic && memcmp(magic, SQLITE_MAGIC, sizeof magic) == 0;
+    close(fd);
+    return matches;
+}
+
+static struct str text_at(struct arena *arena, sqlite3_stmt *row, int column)
+{
+    struct buf text = {.arena = arena};
+    struct str stored = str_of((const char *)sqlite3_column_text(row, column));
+    buf_repaired(&text, stored);
+    return stored.at ? buf_str(&text) : NO_STR;
+}
+
+bool exported_waste(struct arena *arena, const char *path, waste_vec *rows, struct error *err)
+{
+    struct connection *file = connection_open(arena, path, SQLITE_OPEN_READONLY);
+    int status = SQLITE_ERROR;
+    if (connection_prepare(file, "SELECT app_id, app_name, kind, attempt, app_core_ms, wasted_core_ms FROM waste")) {
+        sqlite3_stmt *row = file->statement;
+        while ((status = sqlite3_step(row)) == SQLITE_ROW)
+            vec_push(arena, rows,
+                     (struct waste){text_at(arena, row, 0), text_at(arena, row, 1), text_at(arena, row, 2),
+                                    sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4),
+                                    sqlite3_column_int64(row, 5)});
+    }
+    return status == SQLITE_DONE ||
+           fail(err, "%s: cannot be read as a database of `sparkprof export`: %s", path, sqlite3_errmsg(file->handle));
+}

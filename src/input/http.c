@@ -1,0 +1,354 @@
+#include "input/http.h"
+
+#include "base/library.h"
+#include "input/url.h"
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+#include <isa-l/crc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { HELD_BYTES = 256 << 10, MOST_REDIRECTS = 5, FIRST_PAUSE_MS = 250, LONGEST_PAUSE_MS = 8000 };
+
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(curl_global_init) X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_pause) \
+    X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all) X(curl_multi_init) \
+    X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_perform) X(curl_multi_poll) \
+    X(curl_multi_info_read) X(curl_multi_cleanup)
+/* clang-format on */
+
+struct http {
+    CURL_FUNCTIONS(AS_FUNCTION_POINTER)
+    long timeout_s, retries;
+    const char *certificates;
+};
+
+static long setting(const char *name, long least, long fallback)
+{
+    int64_t value = str_to_int(str_of(getenv(name)));
+    return value >= least && value < INT32_MAX / 1000 ? (long)value : fallback;
+}
+
+static const char *find_certificates(void)
+{
+    for (const char *const *name = WORDS("AWS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"); *name; name++)
+        if (str_of(getenv(*name)).len)
+            return getenv(*name);
+    /* A wheel's libcurl knows only where the system that built it keeps them. */
+    for (const char *const *path = WORDS("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt");
+         *path; path++)
+        if (access(*path, R_OK) == 0)
+            return *path;
+    return NULL;
+}
+
+struct http *http_new(struct arena *arena, struct error *err)
+{
+    struct http *http = NEW(arena, struct http);
+    if (!LOAD_LIBRARY(CURL_LIBRARY, CURL_FUNCTIONS, http, err))
+        return NULL;
+    if (http->curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        fail(err, "needs libcurl, which cannot start");
+        return NULL;
+    }
+    http->timeout_s = setting("SPARKPROF_HTTP_TIMEOUT", 1, 60);
+    http->retries = setting("SPARKPROF_HTTP_RETRIES", 0, 4);
+    http->certificates = find_certificates();
+    return http;
+}
+
+/* libcurl's callbacks allocate nothing, since running out of memory would unwind through it. */
+struct download {
+    struct source source;
+    struct arena *arena;
+    struct http_request request;
+    struct http_outcome *outcome, own_outcome;
+    _Atomic int64_t *progress;
+
+    CURLM *multi;
+    CURL *easy;
+    struct curl_slist *headers;
+    struct str redirected; /* where this try was sent on to */
+    int redirects, failures;
+    bool paused, ended;
+    char why[CURL_ERROR_SIZE], etag[200], new_etag[200];
+
+    int64_t received, position; /* in all, and how far this try has come */
+    uint32_t checksum, repeated_checksum;
+    size_t held_bytes, refusal_bytes;
+    char refusal[2048], held[HELD_BYTES];
+};
+
+static size_t take_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct download *download = context;
+    struct str line = {bytes, size * count}, name = str_before(line, ":"), value = str_trim(str_after(line, ":"));
+    if (str_starts(line, "HTTP/")) {
+        download->outcome->status = (long)or_else(str_to_int(str_first(str_after(line, " "), 3)), 0);
+        download->position = download->outcome->status == 206 ? NONE : 0;
+        download->repeated_checksum = 0;
+        download->refusal_bytes = 0;
+        download->new_etag[0] = '\0';
+    } else if (str_is_nocase(name, "content-range") && download->outcome->status == 206) {
+        download->position = str_to_int(str_before(str_drop_prefix(value, "bytes "), "-"));
+    } else if (str_is_nocase(name, "etag") && str_starts(value, "\"") && value.len < sizeof download->new_etag) {
+        snprintf(download->new_etag, sizeof download->new_etag, "%.*s", STR_ARG(value));
+    } else if (str_is_nocase(name, "x-amz-bucket-region")) {
+        snprintf(download->outcome->region, sizeof download->outcome->region, "%.*s", STR_ARG(value));
+    }
+    return line.len;
+}
+
+/* A server that starts from the beginning again must repeat what it gave before. */
+static bool skip_repeated(struct download *download, struct str *bytes)
+{
+    if (download->outcome->status == 206)
+        return download->position == download->received && strcmp(download->etag, download->new_etag) == 0;
+    struct str repeated = str_first(*bytes, (size_t)(download->received - download->position));
+    download->repeated_checksum =
+        crc32_gzip_refl(download->repeated_checksum, (const uint8_t *)repeated.at, repeated.len);
+    download->position += (int64_t)repeated.len;
+    *bytes = str_skip(*bytes, repeated.len);
+    return !repeated.len || download->position < download->received ||
+           download->repeated_checksum == download->checksum;
+}
+
+static size_t take_body(char *at, size_t size, size_t count, void *context)
+{
+    struct download *download = context;
+    struct str bytes = {at, size * count};
+    if (download->outcome->status >= 300) {
+        bytes = str_first(bytes, sizeof download->refusal - download->refusal_bytes);
+        memcpy(download->refusal + download->refusal_bytes, bytes.at, bytes.len);
+        download->refusal_bytes += bytes.len;
+        return bytes.len; /* less than was given ends the transfer */
+    }
+    download->paused = bytes.len > HELD_BYTES - download->held_bytes;
+    if (download->paused)
+        return CURL_WRITEFUNC_PAUSE;
+    download->outcome->changed = !skip_repeated(download, &bytes);
+    if (download->outcome->changed)
+        return 0;
+    if (bytes.len) {
+        memcpy(download->held + download->held_bytes, bytes.at, bytes.len);
+        memcpy(download->etag, download->new_etag, sizeof download->etag);
+        download->checksum = crc32_gzip_refl(download->checksum, (const uint8_t *)bytes.at, bytes.len);
+        download->held_bytes += bytes.len;
+        download->position = download->received += (int64_t)bytes.len;
+        download->failures = 0;
+    }
+    return size * count;
+}
+
+static void end_try(struct download *download)
+{
+    const struct http *http = download->request.http;
+    if (download->easy) {
+        http->curl_multi_remove_handle(download->multi, download->easy);
+        http->curl_easy_cleanup(download->easy);
+    }
+    http->curl_slist_free_all(download->headers);
+    download->easy = download->headers = NULL;
+}
+
+static void download_close(void *memory)
+{
+    struct download *download = memory;
+    end_try(download);
+    if (download->multi)
+        download->request.http->curl_multi_cleanup(download->multi);
+}
+
+#define SET(option, value) (download->request.http->curl_easy_setopt(download->easy, CURLOPT_##option, value))
+#define ADD_HEADER(...) \
+    (download->headers = must_exist( \
+         download->request.http->curl_slist_append(download->headers, str_format(download->arena, __VA_ARGS__).at)))
+
+static bool sign(struct download *download, const struct s3_credentials *signer, struct error *err)
+{
+    SET(USERNAME, signer->key_id.at);
+    SET(PASSWORD, signer->secret.at);
+    ADD_HEADER(
+        "x-amz-content-sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"); /* of no body */
+    if (signer->token.len)
+        ADD_HEADER("x-amz-security-token: %s", signer->token.at);
+    return SET(AWS_SIGV4, str_format(download->arena, "aws:amz:%s:s3", signer->region.at).at) == CURLE_OK ||
+           fail(err, "needs libcurl 7.75 or later to sign requests to S3");
+}
+
+static bool begin_try(struct download *download, struct error *err)
+{
+    const struct http_request *request = &download->request;
+    const struct http *http = request->http;
+    if (!download->multi)
+        download->multi = must_exist(http->curl_multi_init());
+    download->easy = must_exist(http->curl_easy_init());
+    download->outcome->status = download->why[0] = 0;
+    SET(URL, download->redirected.at ? download->redirected.at : request->url.at);
+    SET(PATH_AS_IS, 1L);
+    SET(NOSIGNAL, 1L);
+    SET(SUPPRESS_CONNECT_HEADERS, 1L);
+    SET(USERAGENT, "sparkprof/" SPARKPROF_VERSION);
+    SET(CONNECTTIMEOUT, MIN(http->timeout_s, 10));
+    SET(LOW_SPEED_LIMIT, 1L);
+    SET(LOW_SPEED_TIME, http->timeout_s);
+    SET(BUFFERSIZE, 128 * 1024L);
+    SET(ERRORBUFFER, download->why);
+    SET(HEADERFUNCTION, take_header);
+    SET(HEADERDATA, download);
+    SET(WRITEFUNCTION, take_body);
+    SET(WRITEDATA, download);
+    SET(UNIX_SOCKET_PATH, request->unix_socket);
+    if (request->unix_socket)
+        SET(PROXY, "");
+    if (http->certificates)
+        SET(CAINFO, http->certificates);
+    if (download->received && *download->etag) {
+        ADD_HEADER("Range: bytes=%" PRId64 "-", download->received);
+        ADD_HEADER("If-Range: %s", download->etag);
+    }
+    if (request->signer && !download->redirected.at && !sign(download, request->signer, err))
+        return false;
+    SET(HTTPHEADER, download->headers);
+    if (http->curl_multi_add_handle(download->multi, download->easy) != CURLM_OK)
+        out_of_memory();
+    return true;
+}
+
+static bool follow(struct download *download, struct str target, struct error *err)
+{
+    struct url from = url_split(download->redirected.at ? download->redirected : download->request.url),
+               to = url_split(target);
+    if (!url_is_http(to) || to.scheme.len < from.scheme.len)
+        return fail(err, "is redirected from %.*s to %.*s, which is refused", STR_ARG(from.scheme), STR_ARG(to.scheme));
+    /* libcurl carries the user and password into a target that is relative. */
+    download->redirected = str_format(download->arena, "%.*s://%.*s%.*s", STR_ARG(to.scheme),
+                                      STR_ARG(str_after_last(to.authority, '@')), STR_ARG(to.path));
+    return ++download->redirects <= MOST_REDIRECTS || fail(err, "is redirected over %d times", MOST_REDIRECTS);
+}
+
+static void explain(const struct download *download, CURLcode result, struct error *err)
+{
+    const struct http_request *request = &download->request;
+    long status = download->outcome->status;
+    struct str server =
+        str_after_last(url_split(download->redirected.at ? download->redirected : request->url).authority, '@');
+    const char *why = *download->why ? download->why : request->http->curl_easy_strerror(result);
+    if (download->outcome->changed)
+        fail(err, "changed while it was being read");
+    else if (status == 401 || status == 403)
+        fail(err, "the server refused %s (HTTP %ld)",
+             str_has(url_split(request->url).authority, "@") ? "the credentials" : "access", status);
+    else if (status >= 300)
+        fail(err, status == 404 ? "the server has no such file (HTTP %ld)" : "the server answered HTTP %ld", status);
+    else if (result == CURLE_URL_MALFORMAT)
+        fail(err, "is not a valid URL; write special characters as %%XX");
+    else if (result == CURLE_PEER_FAILED_VERIFICATION)
+        fail(err, "the certificate of %.*s is not trusted (%s); SSL_CERT_FILE names a file of authorities",
+             STR_ARG(server), why);
+    else if (status)
+        fail(err, "the download broke off after %" PRId64 " bytes: %s", download->received, why);
+    else
+        fail(err, "cannot reach %.*s: %s", STR_ARG(server), why);
+    if (status >= 300 && request->explain)
+        request->explain(request, status, (struct str){download->refusal, download->refusal_bytes}, err);
+}
+
+static bool may_pass(const struct http_outcome *outcome, CURLcode result)
+{
+    if (outcome->status >= 300)
+        return outcome->status == 408 || outcome->status == 429 || (outcome->status >= 500 && outcome->status != 501);
+    return !outcome->changed && result != CURLE_URL_MALFORMAT && result != CURLE_PEER_FAILED_VERIFICATION &&
+           result != CURLE_SSL_CACERT_BADFILE && result != CURLE_UNSUPPORTED_PROTOCOL;
+}
+
+/* A try has ended: the download is done, goes on elsewhere, is tried again, or has failed. */
+static bool settle(struct download *download, CURLcode result, struct error *err)
+{
+    const struct http *http = download->request.http;
+    struct http_outcome *outcome = download->outcome;
+    const char *target = NULL;
+    http->curl_easy_getinfo(download->easy, CURLINFO_REDIRECT_URL, &target);
+    struct str redirect = outcome->status / 100 == 3 ? str_copy(download->arena, str_of(target)) : NO_STR;
+    end_try(download);
+    if (redirect.at)
+        return follow(download, redirect, err);
+    bool whole = result == CURLE_OK && outcome->status / 100 == 2;
+    outcome->changed |= whole && download->position != download->received;
+    download->ended = (whole && !outcome->changed) || (outcome->status == 416 && download->received);
+    if (download->ended)
+        return true;
+    if (!may_pass(outcome, result) || download->failures >= http->retries) {
+        explain(download, result, err);
+        return false;
+    }
+    int pause_ms = FIRST_PAUSE_MS << MIN(download->failures, 10);
+    http->curl_multi_poll(download->multi, NULL, 0, MIN(pause_ms, LONGEST_PAUSE_MS), NULL);
+    download->failures++;
+    download->redirected = NO_STR;
+    download->redirects = 0;
+    return true;
+}
+
+/* Runs the transfer until it has given something, or for a second. */
+static bool advance(struct download *download, struct error *err)
+{
+    const struct http *http = download->request.http;
+    int running, left;
+    if (!download->easy && !begin_try(download, err))
+        return false;
+    if (download->paused) {
+        download->paused = false;
+        http->curl_easy_pause(download->easy, CURLPAUSE_CONT);
+    }
+    if (http->curl_multi_perform(download->multi, &running) != CURLM_OK)
+        out_of_memory();
+    const CURLMsg *done = http->curl_multi_info_read(download->multi, &left);
+    if (done)
+        return settle(download, done->data.result, err);
+    if (!download->held_bytes)
+        http->curl_multi_poll(download->multi, NULL, 0, 1000, NULL);
+    return true;
+}
+
+static bool download_next(struct source *source, struct chunk *chunk, size_t want, struct error *err)
+{
+    struct download *download = (struct download *)source;
+    while (chunk->bytes.len < want && !download->ended) {
+        if (!advance(download, err))
+            return false;
+        buf_add(&chunk->bytes, (struct str){download->held, download->held_bytes});
+        if (download->progress)
+            atomic_fetch_add_explicit(download->progress, (int64_t)download->held_bytes, memory_order_relaxed);
+        download->held_bytes = 0;
+    }
+    chunk->last = download->ended;
+    return true;
+}
+
+struct source *http_open(struct arena *arena, const struct http_request *request, _Atomic int64_t *progress,
+                         struct http_outcome *outcome)
+{
+    struct download *download = arena_owned(arena, sizeof *download, download_close);
+    download->source.next = download_next;
+    download->arena = arena;
+    download->request = *request;
+    download->progress = progress;
+    download->outcome = outcome ? outcome : &download->own_outcome;
+    *download->outcome = (struct http_outcome){0};
+    return &download->source;
+}
+
+bool http_get(struct arena *arena, const struct http_request *request, size_t most, struct str *body,
+              struct http_outcome *outcome, struct error *err)
+{
+    struct arena *scope = arena_child(arena);
+    struct chunk chunk = {.bytes.arena = scope};
+    bool ok = source_next(http_open(scope, request, NULL, outcome), &chunk, most, err);
+    *body = str_copy(arena, str_first(buf_str(&chunk.bytes), most));
+    arena_release(scope);
+    return ok;
+}

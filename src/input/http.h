@@ -1,0 +1,36 @@
+/* HTTP GET through libcurl, as a byte source. It times out, retries with back-off, resumes where it broke off,
+ * verifies TLS, and drops all credentials at a redirect. No error holds a credential. */
+#pragma once
+
+#include "input/source.h"
+
+/* libcurl, and the limits that the environment sets. Any number of threads may use one. */
+struct http;
+struct http *http_new(struct arena *arena, struct error *err);
+
+struct s3_credentials {
+    struct str key_id, secret, token, region;
+};
+
+struct http_request {
+    const struct http *http;
+    struct str url;
+    const struct s3_credentials *signer; /* NULL for no signature */
+    const char *unix_socket;
+    /* Words an answer from 300 to 599 better than its number does. May be NULL. */
+    void (*explain)(const struct http_request *request, long status, struct str body, struct error *err);
+};
+
+/* What a caller may want to know of a failure. */
+struct http_outcome {
+    long status;     /* of the last answer; 0 without one */
+    bool changed;    /* a second try gave other bytes, so only starting again can help */
+    char region[32]; /* where S3 says that the bucket is */
+};
+
+/* Nothing is sent until the first read. `outcome`, if given, must outlive the source. */
+struct source *http_open(struct arena *arena, const struct http_request *request, _Atomic int64_t *progress,
+                         struct http_outcome *outcome);
+/* The first `most` bytes, or all if there are fewer, with a NUL behind them. */
+bool http_get(struct arena *arena, const struct http_request *request, size_t most, struct str *body,
+              struct http_outcome *outcome, struct error *err);

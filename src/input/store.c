@@ -1,0 +1,149 @@
+#include "input/store.h"
+
+#include "input/aws.h"
+
+#include <stdlib.h>
+
+struct bucket {
+    const struct http *http;
+    struct str name;
+    struct aws_settings aws;
+    const char *bridge;
+};
+
+struct bucket *bucket_open(struct arena *arena, const struct http *http, struct url url, struct error *err)
+{
+    struct bucket *bucket = NEW(arena, struct bucket);
+    bool is_s3 = str_is_any(str_lower(arena, url.scheme), WORDS("s3", "s3a", "s3n"));
+    *bucket = (struct bucket){http, url.authority, .bridge = getenv("SPARKPROF_BRIDGE")};
+    if (is_s3 && !(bucket->bridge && str_is(str_of(getenv("SPARKPROF_S3")), "fsspec"))) {
+        bucket->bridge = NULL;
+        for (size_t i = 0; i <= url.authority.len; i++) {
+            char c = i < url.authority.len ? url.authority.at[i] : url.authority.len ? '-' : '/';
+            if (!is_letter(c) && !is_digit(c) && !is_one_of(c, "-._")) {
+                fail(err,
+                     "names no bucket; write s3://bucket/key, and keep credentials in AWS_ACCESS_KEY_ID or a profile");
+                return NULL;
+            }
+        }
+        return aws_settings_read(arena, &bucket->aws, err) ? bucket : NULL;
+    }
+    if (!bucket->bridge) {
+        fail(err,
+             "this program reads s3://, http:// and https:// itself. For %.*s://, use the `sparkprof` command of "
+             "the Python package with fsspec (`pip install '.[fsspec]'` in a clone), or pipe the log to -",
+             STR_ARG(url.scheme));
+        return NULL;
+    }
+    bucket->name = str_between(url.scheme.at, url.path.at);
+    bucket->aws.endpoint = STR("http://fsspec");
+    return bucket;
+}
+
+static struct str element(struct str xml, const char *opening)
+{
+    return str_before(str_after(xml, opening), "<");
+}
+
+/* S3's own sentences can quote the key id and the token, so only its code is passed on. */
+static void explain(const struct http_request *request, long status, struct str body, struct error *err)
+{
+    struct str code = str_first(element(body, "<Code>"), 60);
+    if (request->unix_socket && body.len)
+        fail(err, "%.*s", STR_ARG(body));
+    else if (str_is(code, "NoSuchBucket"))
+        fail(err, "there is no such bucket");
+    else if (status == 404)
+        fail(err, "there is no such object");
+    else if (status == 301 || str_is(code, "AuthorizationHeaderMalformed"))
+        fail(err, "the bucket is in another region; set AWS_REGION");
+    else if (status == 403 && !request->signer)
+        fail(err, "access is denied, and no AWS credentials were found; set AWS_ACCESS_KEY_ID and "
+                  "AWS_SECRET_ACCESS_KEY, or AWS_PROFILE");
+    else if (str_is(code, "AccessDenied"))
+        fail(err, "access is denied to these AWS credentials");
+    else if (status == 403 || str_has(code, "Token"))
+        fail(err, "the AWS credentials were refused (%.*s)", STR_ARG(code));
+    else if (code.len)
+        fail(err, "the store answered HTTP %ld (%.*s)", status, STR_ARG(code));
+}
+
+/* A name with a dot or a capital would not fit the certificate, or DNS, as part of the host. */
+static void add_address(struct buf *url, const struct bucket *bucket)
+{
+    struct str region = bucket->aws.credentials.region;
+    bool in_host = !bucket->aws.endpoint.at && !str_has_any(bucket->name, WORDS(".", "_")) &&
+                   str_equal(bucket->name, str_lower(url->arena, bucket->name));
+    if (bucket->aws.endpoint.at)
+        buf_add(url, str_drop_suffix(bucket->aws.endpoint, "/"));
+    else
+        buf_format(url, "https://%.*s%ss3.%s.amazonaws.com%s", in_host ? (int)bucket->name.len : 0, bucket->name.at,
+                   in_host ? "." : "", region.at, str_starts(region, "cn-") ? ".cn" : "");
+    if (!in_host) {
+        buf_char(url, '/');
+        buf_url_encoded(url, bucket->name, "");
+    }
+    buf_char(url, '/');
+}
+
+static struct http_request *request_with(struct arena *arena, const struct bucket *bucket, struct str key,
+                                         struct str query)
+{
+    struct buf url = {.arena = arena};
+    add_address(&url, bucket);
+    buf_url_encoded(&url, key, "/");
+    buf_add(&url, query);
+    struct http_request *request = NEW(arena, struct http_request);
+    const struct s3_credentials *credentials = &bucket->aws.credentials;
+    *request = (struct http_request){bucket->http, buf_str(&url), credentials->key_id.len ? credentials : NULL,
+                                     bucket->bridge, explain};
+    return request;
+}
+
+struct http_request *bucket_request(struct arena *arena, const struct bucket *bucket, struct str key)
+{
+    return request_with(arena, bucket, key, NO_STR);
+}
+
+/* Moves to the region that S3 says the bucket is in. */
+static bool get(struct arena *arena, struct bucket *bucket, struct str key, struct str query, size_t most,
+                struct str *body, struct http_outcome *outcome, struct error *err)
+{
+    if (http_get(arena, request_with(arena, bucket, key, query), most, body, outcome, err))
+        return true;
+    struct str *region = &bucket->aws.credentials.region;
+    if (!*outcome->region || str_is(*region, outcome->region) ||
+        outcome->region[strspn(outcome->region, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return false;
+    *region = str_copy(arena, str_of(outcome->region));
+    return http_get(arena, request_with(arena, bucket, key, query), most, body, outcome, err);
+}
+
+bool bucket_peek(struct arena *arena, struct bucket *bucket, struct str key, struct str *head, struct error *err)
+{
+    struct http_outcome outcome;
+    if (get(arena, bucket, key, NO_STR, 8, head, &outcome, err))
+        return true;
+    *head = NO_STR;
+    return outcome.status >= 300 && outcome.status < 500;
+}
+
+bool bucket_list(struct arena *arena, struct bucket *bucket, struct str prefix, bool only_first, object_vec *objects,
+                 struct error *err)
+{
+    struct str token = NO_STR, sent;
+    do {
+        /* In the order of their names, since older libcurl signs them as they stand. */
+        struct buf query = {.arena = arena};
+        buf_text(&query, token.at ? "?continuation-token=" : "?");
+        buf_url_encoded(&query, sent = token, "");
+        buf_format(&query, "%slist-type=2%s&prefix=", token.at ? "&" : "", only_first ? "&max-keys=1" : "");
+        buf_url_encoded(&query, prefix, "");
+        struct http_outcome outcome;
+        struct str page;
+        if (!get(arena, bucket, NO_STR, buf_str(&query), 64 * MIB, &page, &outcome, err) ||
+            !listing_read(arena, page, objects, &token, err))
+            return false;
+    } while (token.at && !only_first && !str_equal(token, sent));
+    return !token.at || only_first || fail(err, "the store gives the same page of its listing again and again");
+}
