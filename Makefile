@@ -1,13 +1,14 @@
 # A thin front for CMake. Everything it makes is under build/.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
+FUZZ_SECONDS ?= 600
 TOOLS := build/venv/bin
 C_FILES = $(shell find src include recorder examples tests -name '*.[ch]')
 export PYTHONDONTWRITEBYTECODE = 1
 
-# $(call build,FOLDER,CMAKE OPTIONS)
+# $(call build,FOLDER,CMAKE OPTIONS,BUILD OPTIONS)
 build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF >/dev/null && \
-	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS)
+	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $(3)
 
 .PHONY: all demo test test-arm test-page test-live fuzz coverage wheel deb lint format docs bench install clean
 
@@ -43,6 +44,12 @@ test-live: all wheel deb build/live/ready build/seaweedfs/bin/weed
 	build/live/bin/pip install --quiet --force-reinstall --no-deps build/dist/*.whl
 	@WEED=$(CURDIR)/build/seaweedfs/bin/weed build/live/bin/python tests/run.py build build \
 		$(patsubst tests/live/%.py,live.%,$(wildcard tests/live/check_*.py))
+
+# For each target; FUZZ_TARGETS chooses among them.
+fuzz:
+	@scripts/setup build test fuzz
+	$(call build,build/fuzz,-DCMAKE_C_COMPILER=clang -DSPARKPROF_NVTX=OFF -DSPARKPROF_SANITIZE=fuzzer-no-link$(comma)address$(comma)undefined,--target fuzzer)
+	@$(PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 wheel: build/venv/ready
 	@scripts/setup build package

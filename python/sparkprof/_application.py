@@ -47,15 +47,23 @@ class Report:
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
 
+def dtype_of(values: Sequence[object]) -> str:
+    """pandas would guess by way of floats, which round large integers."""
+    kinds = {type(value) for value in values} - {type(None)}
+    return "string" if kinds == {str} else "Int64" if kinds == {int} else "object" if str in kinds else "Float64"
+
+
 def select(sql: str, options: Sequence[str], paths: Sequence[Location]) -> tuple[pandas.DataFrame, list[str]]:
     try:
         import pandas
     except ImportError as error:
         raise ImportError("tables need pandas: pip install pandas") from error
     text, messages = run("query", "--json", *options, "--", sql, *(os.fspath(path) for path in paths))
-    # As lists, since two columns may have one name; as objects, since floats would round large integers.
+    # As lists, since two columns may have one name.
     _, columns, rows = json.loads(text, object_pairs_hook=lambda pairs: [value for _, value in pairs])[:3]
-    return pandas.DataFrame(rows, columns=columns, dtype=object), messages
+    cells = ([row[place] for row in rows] for place in range(len(columns)))
+    frame = pandas.DataFrame({place: pandas.array(values, dtype_of(values)) for place, values in enumerate(cells)})
+    return frame.set_axis(columns, axis="columns"), messages
 
 
 def warn(messages: Sequence[str]) -> None:
@@ -67,7 +75,7 @@ def query(sql: str, *paths: Location) -> pandas.DataFrame:
     """One SELECT over the tables of any logs, folders and URLs. A log that cannot be read is a warning."""
     frame, messages = select(sql, [], paths)
     warn(messages)
-    return frame.convert_dtypes()
+    return frame
 
 
 class Tables(Mapping[str, "pandas.DataFrame"]):
@@ -114,7 +122,7 @@ class Application:
 
     def query(self, sql: str) -> pandas.DataFrame:
         """One SELECT over this application's tables."""
-        return select(sql, self._options, [self._path])[0].convert_dtypes()
+        return select(sql, self._options, [self._path])[0]
 
     def tune(self) -> dict[str, Any]:
         """Recommended settings, as `sparkprof tune --json` gives them."""

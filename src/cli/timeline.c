@@ -97,7 +97,7 @@ enum exit_status run_timeline(struct run *run)
     if (!find_view(settings, &app, &view, &err))
         return say_usage(run, "%s", err.message);
     view.ms_per_pixel = scale;
-    if (scale && (double)(view.to - view.from) / scale > WIDEST_TIMELINE_PIXELS)
+    if (scale > 0 && (double)(view.to - view.from) / scale > WIDEST_TIMELINE_PIXELS)
         return say_usage(run, "at that scale the picture would be over %s pixels wide; narrow it with --from and --to",
                          human_count(WIDEST_TIMELINE_PIXELS).text);
 

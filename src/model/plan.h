@@ -48,7 +48,8 @@ static inline metric_vec plan_node_metrics(const struct plan *plan, const struct
                              : (metric_vec){0};
 }
 
+/* Takes NULL, the plan of a query whose start the log lacks. */
 static inline struct str plan_text(const struct plan *plan)
 {
-    return (struct str){plan->text.at, plan->text.len};
+    return plan ? (struct str){plan->text.at, plan->text.len} : NO_STR;
 }

@@ -249,7 +249,7 @@ static bool has_visible_box(const struct canvas *canvas)
 void svg_write(struct arena *scratch, const struct app *app, struct timeline_view view, struct outfile *file)
 {
     double span = (double)(view.to - view.from),
-           pixels_per_ms = view.ms_per_pixel ? 1 / view.ms_per_pixel : PLOT_PIXELS / span;
+           pixels_per_ms = view.ms_per_pixel > 0 ? 1 / view.ms_per_pixel : PLOT_PIXELS / span;
     struct canvas canvas = {scratch,
                             arena_child(scratch),
                             app,

@@ -31,9 +31,9 @@ static unsigned paint_of(const struct canvas *canvas, const struct lane *lane, c
 
 static uint32_t slots_per_row(const struct canvas *canvas, const struct lane *lane)
 {
-    return lane->kind == LANE_EXECUTOR ? canvas->slots_per_row
-           : canvas->view.ms_per_pixel ? 1
-                                       : 1 + lane->slots / SECTION_PIXELS;
+    return lane->kind == LANE_EXECUTOR     ? canvas->slots_per_row
+           : canvas->view.ms_per_pixel > 0 ? 1
+                                           : 1 + lane->slots / SECTION_PIXELS;
 }
 
 static uint32_t lane_rows(const struct canvas *canvas, const struct lane *lane)
@@ -46,7 +46,7 @@ static int row_pixels(const struct canvas *canvas, const struct lane *lane)
     if (lane->kind == LANE_EXECUTOR)
         return canvas->task_row_pixels;
     int fitting = SECTION_PIXELS / (int)lane_rows(canvas, lane);
-    return canvas->view.ms_per_pixel ? ROW_PIXELS : MAX(1, MIN(ROW_PIXELS, fitting));
+    return canvas->view.ms_per_pixel > 0 ? ROW_PIXELS : MAX(1, MIN(ROW_PIXELS, fitting));
 }
 
 int lane_pixels(const struct canvas *canvas, const struct lane *lane)
@@ -140,8 +140,8 @@ void canvas_plan(struct canvas *canvas)
     canvas->cell_pixels = 1;
     canvas->strips = nvtx_strips(canvas->arena, app->nvtx, canvas->view.from, canvas->view.to,
                                  truncated(NS_PER_MS / canvas->pixels_per_ms),
-                                 canvas->view.ms_per_pixel ? SIZE_MAX : MOST_WHOLE_BOXES);
-    if (canvas->view.ms_per_pixel)
+                                 canvas->view.ms_per_pixel > 0 ? SIZE_MAX : MOST_WHOLE_BOXES);
+    if (canvas->view.ms_per_pixel > 0)
         return;
     canvas->task_row_pixels = (int)MAX(slots <= MOST_TASK_PIXELS / 2 ? 2 : 1, MIN(slots <= 16 ? 32 : 24, 800 / slots));
     canvas->slots_per_row = 1 + slots / MOST_TASK_PIXELS;
@@ -232,7 +232,7 @@ static void add_tooltip(const struct canvas *canvas, const struct lane *lane, co
 /* End to end from the launch, and cut at the box's end. */
 static void draw_phases(const struct canvas *canvas, const struct box *box, double top, double height)
 {
-    double least = canvas->view.ms_per_pixel ? 0.005 : 0.5;
+    double least = canvas->view.ms_per_pixel > 0 ? 0.005 : 0.5;
     int64_t start = box->start;
     for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
         int64_t ms = task_phase_ms(&canvas->phases, box->item, phase), end = start + MAX(0, MIN(ms, box->end - start));

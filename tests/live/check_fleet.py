@@ -36,7 +36,9 @@ class FleetOnSpark(Case):
     def finish(self, driver):
         """Checks the data sets and the summary against one machine's, and gives the driver's messages."""
         output, errors = driver.communicate(timeout=900)[0], (self.tmp / "errors").read_text()
-        self.assertEqual(driver.returncode, 1, errors[-3000:])  # one log is bad
+        said, brace, output = output.decode().partition("{")  # spark-submit joins Python's two streams
+        errors, output = errors + said, brace + output
+        self.assertEqual((driver.returncode, brace), (1, "{"), errors[-3000:])  # one log is bad
         self.assertEqual(json.loads(output) | {"logs": []}, self.json("diagnose", "logs", status=1) | {"logs": []})
         (self.tmp / "one.db").unlink(missing_ok=True)
         statuses = self.json("export", "logs", "-o", "one.db", status=1)["logs"]

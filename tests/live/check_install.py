@@ -80,9 +80,7 @@ class Install(Case):
         manual = self.call("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/sparkprof.1")
         self.assertEqual((manual.stderr, "--fail-on-regression PCT" in manual.stdout), ("", True))
         bash = "source prefix/share/bash-completion/completions/sparkprof; COMP_WORDS=(sparkprof {}); COMP_CWORD={}; "
-        zsh = (
-            "compadd() {{ shift; print -l ${{(M)@:#$words[-1]*}} }}; _files() {{ }}; words=(sparkprof {}); CURRENT={}; "
-        )
+        zsh = "compadd() {{ shift; print -l -- ${{(M)@:#$words[-1]*}} }}; _files() {{ }}; words=(sparkprof {}); CURRENT={}; "
         for typed, offered in {
             "tim": "timeline",
             "nvtx su": "summary",

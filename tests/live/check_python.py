@@ -34,8 +34,8 @@ class Package(Case):
             sparkprof.load(self.tmp / "absent")
         with self.assertRaisesRegex(sparkprof.SparkprofError, "takes one application"):
             sparkprof.load(LOGS)
-        with self.assertRaisesRegex(sparkprof.SparkprofError, "no such column: nothing"):
-            sparkprof.query("select nothing from tasks", LOGS / "tiny.zstd")
+        with self.assertRaisesRegex(sparkprof.SparkprofError, "no such column: absent"):
+            sparkprof.query("select absent from tasks", LOGS / "tiny.zstd")
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             frame = sparkprof.query(

@@ -15,6 +15,7 @@ int arena_teardown(void **state);
 #define assert_str(got, expected) assert_string_equal(str_or(str_copy(*state, got), "(absent)").at, expected)
 
 int run_base_tests(void);
+int run_finding_tests(void);
 int run_json_tests(void);
 int run_load_tests(void);
 int run_statistics_tests(void);

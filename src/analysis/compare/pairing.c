@@ -113,7 +113,7 @@ static void find_reasons(const struct pairing *pairing, const struct bench_query
     double runs[2] = {0, 0};
     for (size_t run = 0; run < pairing->runs.len; run++)
         runs[run >= pairing->a_runs] += by_run[run] && by_run[run]->facts.facts.len;
-    for (size_t run = 0; run < pairing->runs.len && runs[0] && runs[1]; run++) {
+    for (size_t run = 0; run < pairing->runs.len && runs[0] > 0 && runs[1] > 0; run++) {
         for (size_t i = 0; by_run[run] && i < by_run[run]->facts.facts.len; i++) {
             struct fact fact = by_run[run]->facts.facts.at[i];
             for (int side = 0; side < 2; side++) /* both, so that the two lists line up */
@@ -144,7 +144,7 @@ static struct compared_query describe(const struct pairing *pairing, const struc
         }
     }
     for (int side = 0; side < 2; side++)
-        compared.cold_ms[side] = counts[side] ? compared.cold_ms[side] / counts[side] : NAN;
+        compared.cold_ms[side] = counts[side] > 0 ? compared.cold_ms[side] / counts[side] : NAN;
     if (change.verdict >= SLOWER || (isnan(change.low_percent) && fabs(change.percent) > threshold_percent))
         find_reasons(pairing, by_run, &compared);
     return compared;

@@ -1,0 +1,128 @@
+#!/usr/bin/env python3
+"""Fuzz each target for some seconds, on all cores. usage: run.py BUILD SECONDS [TARGET...]
+
+Seeds come from tests/logs. A failing input is left in tests/fuzz/findings, where `make test` replays it; name it for
+its cause. With 0 seconds only the seeds run.
+"""
+
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent))
+from harness import LOGS, events_of, is_kind, lines, zstd  # noqa: E402
+from synthetic_nvtx import END, MARK, START, record, recording, span  # noqa: E402
+
+EVENTS = [event for path in sorted(LOGS.glob("*.zstd")) for event in events_of(path.stem)[:400]]
+BULK = ("RDD Info", "Details", "details", "Task Executor Metrics", "modifiedConfigs", "System Properties")
+
+
+def trimmed(value):
+    if isinstance(value, dict):
+        return {key: trimmed(item) for key, item in value.items() if key not in BULK}
+    return (
+        [trimmed(item) for item in value[:4]]
+        if isinstance(value, list)
+        else value[:200]
+        if isinstance(value, str)
+        else value
+    )
+
+
+def plan_nodes(node):
+    yield node
+    for child in node["children"]:
+        yield from plan_nodes(child)
+
+
+def seeds():
+    small = [trimmed(event) for event in EVENTS]
+    tasks = [event for event in small if is_kind(event, "TaskEnd")]
+    plans = {
+        node["nodeName"]: "~".join(
+            (
+                node["nodeName"],
+                node["simpleString"],
+                node["metadata"].get("Location", ""),
+                event["physicalPlanDescription"][:1500],
+            )
+        )
+        for event in EVENTS
+        if "sparkPlanInfo" in event
+        for node in plan_nodes(event["sparkPlanInfo"])
+    }
+    text = lines(small[:3])[:600]
+    ranges = span("Stage 0 Task 0-0", 101, 200, span("a", 110, 120), record(MARK, 130, "m"), task=0)
+    report = {"query": "q1", "queryTimes": [9, 8], "queryStatus": ["Completed"], "env": {"sparkConf": {"a": "b"}}}
+    times = "".join(f"a{run},q{query},{1000 * query + run}\n" for run in range(6) for query in range(1, 6))
+    return {
+        "scanner": [
+            *(lines([event]) for event in small[::40]),
+            json.dumps(small[:2], indent=1),
+            r'["\ud83d\ude00",-1e3]',
+        ],
+        "fast_path": [lines(tasks[start : start + 3]) for start in range(0, len(tasks), 25)],
+        "events": [lines(small[start : start + 10]) for start in range(0, len(small), 8)],
+        "codecs": [zstd(text) * 2, gzip.compress(zstd(text)), text.decode().encode("utf-16")]
+        + [(LOGS / f"tiny.{codec}").read_bytes()[:5000] for codec in ("lz4", "lzf", "snappy")],
+        "plan_text": plans.values(),
+        "recordings": [recording(ranges + record(START, 210, "s", 1), record(END, 220, value=1) + span("b", 350, 360))],
+        "reports": [json.dumps(report), "application_id,query,time/milliseconds\n" + times],
+        "settings": [
+            *re.findall(r"```yaml\n(.*?)```", (HERE.parent.parent / "docs/tuning.md").read_text(), re.S),
+            "jdbc:x://u:p@h/?password=a&sig=b",
+            "  ! <FooExec> cannot run on GPU because reason\n",
+            '[{"id":"a","attempts":[{"attemptId":"1","completed":true}]}]',
+            "<ListBucketResult><Contents><Key>a</Key><Size>1</Size></Contents></ListBucketResult>",
+        ],
+    }
+
+
+def write_dictionary(path):
+    """The product's own string literals are the words that it looks for."""
+    sources = (HERE.parent.parent / "src").glob("[aim]*/**/*.[ch]")
+    words = {word for source in sources for word in re.findall(r'"([^"\\%\n]{3,60})"', source.read_text())}
+    words |= {"9223372036854775807", "-9223372036854775808", "4294967295", "2147483648", "1e308", "null"}
+    path.write_text("".join(f'"{word}"\n' for word in sorted(words) if word.count(" ") < 5))
+
+
+def fuzz(build, seconds, target, inputs):
+    corpus, findings = build / "corpus" / target, HERE / "findings"
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, data in enumerate(inputs):
+        (corpus / f"seed-{number}").write_bytes(data.encode() if isinstance(data, str) else data)
+    longest = {"events": 16000, "recordings": 12288, "fast_path": 8000, "codecs": 6000}.get(target, 2500)
+    command = [
+        build / "fuzzer",
+        corpus,
+        f"-artifact_prefix={findings}/{target}-",
+        f"-dict={build}/words",
+        "-timeout=20",
+        "-entropic=0",
+        "-len_control=0",
+    ]
+    command += [f"-max_len={longest}", f"-max_total_time={seconds}" if seconds else "-runs=0"]
+    with open(build / f"{target}.log", "w") as log:
+        status = subprocess.run(command, env=os.environ | {"FUZZ_TARGET": target}, stderr=log).returncode
+    last = (build / f"{target}.log").read_text(errors="replace").splitlines()[-1]
+    print(f"{target}: {f'FAILED, see {build}/{target}.log' if status else last}", flush=True)
+    return status == 0
+
+
+def main(build, seconds, *targets):
+    build, inputs = Path(build), seeds()
+    write_dictionary(build / "words")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda target: fuzz(build, int(seconds), target, inputs[target]), targets or inputs))
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) > 2 else __doc__)

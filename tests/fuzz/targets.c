@@ -1,0 +1,187 @@
+#include "fuzz.h"
+
+#include "analysis/tuning.h"
+#include "base/utf8.h"
+#include "import/benchmarks.h"
+#include "import/driver_log.h"
+#include "import/history.h"
+#include "import/nvtx.h"
+#include "import/yaml.h"
+#include "input/codec.h"
+#include "input/store.h"
+#include "model/secrets.h"
+#include "output/comparison.h"
+#include "output/nvtx.h"
+#include "output/trace.h"
+#include "json/json.h"
+#include "json/reframe.h"
+
+static struct reader *unwrapped(struct arena *arena, struct str bytes)
+{
+    struct error err;
+    return log_part_open(arena, &(struct log_part){.path = file_of(arena, bytes)}, NULL, &err);
+}
+
+/* The first MiB; absent if any of it was damaged. */
+static struct str drained(struct arena *arena, struct source *source, size_t step)
+{
+    struct buf all = {.arena = arena};
+    struct chunk chunk = {.bytes.arena = arena};
+    struct flaws flaws = {0};
+    struct error err;
+    while (source && !chunk.last && all.len < MIB && source_next(source, &chunk, step, &err) &&
+           chunk_fill(&chunk, &err)) {
+        buf_add(&all, buf_str(&chunk.bytes));
+        flaws_add(&flaws, chunk.flaws);
+    }
+    return flaws.damaged ? NO_STR : str_first(buf_str(&all), MIB);
+}
+
+/* Each set of kernels gives the same tree, and every string comes out as valid UTF-8. */
+void fuzz_scanner(struct arena *arena, struct str bytes)
+{
+    struct str line = str_before(bytes, "\n");
+    char *padded =
+        memset(malloc(line.len + 1 + JSON_PADDING), '\n', line.len + 1 + JSON_PADDING); /* so ASan sees its end */
+    memcpy(padded, line.at, line.len);
+    struct json_parser best = {arena, json_kernels_find(NULL)}, portable = {arena, json_kernels_find("portable")};
+    const struct json *a = json_parse_line(&best, (struct str){padded, line.len}),
+                      *b = json_parse_line(&portable, (struct str){padded, line.len});
+    MUST(!a == !b);
+    for (uint32_t i = 0; a && b && i < a->span; i++) {
+        MUST(a[i].at == b[i].at && a[i].len == b[i].len && a[i].span == b[i].span && a[i].encoded == b[i].encoded);
+        struct buf repaired = {.arena = arena};
+        buf_repaired(&repaired, json_text(arena, &a[i]));
+        MUST(str_equal(buf_str(&repaired), json_text(arena, &a[i])));
+        json_int(&a[i]);
+        json_double(&a[i]);
+        json_get(&a[i], "Event");
+    }
+    free(padded);
+    struct error err;
+    struct reader *reader = unwrapped(arena, bytes);
+    drained(arena, reader ? json_lines(arena, reader, &err) : NULL, 100);
+}
+
+/* Prediction is only a shortcut. */
+void fuzz_fast_path(struct arena *arena, struct str bytes)
+{
+    struct str log = log_with(arena, bytes);
+    const char *const *names =
+        WORDS("tasks", "task_updates", "failed_tasks", "stage_level_all_metrics", "import_counts");
+    struct str expected = tables_of(arena, load_text(arena, log, (struct load_options){.scanner = "general"}), names);
+    struct load_options options = {.scanner = bytes.len % 2 ? "portable" : NULL,
+                                   .chunk_bytes = bytes.len % 5 ? 0 : 2500};
+    MUST(str_equal(tables_of(arena, load_text(arena, log, options), names), expected));
+}
+
+void fuzz_events(struct arena *arena, struct str bytes)
+{
+    const struct app *app = load_text(arena, bytes, (struct load_options){0});
+    write_everything(arena, app ? app : load_text(arena, log_with(arena, bytes), (struct load_options){0}));
+}
+
+/* The size of the reads changes nothing. */
+void fuzz_codecs(struct arena *arena, struct str bytes)
+{
+    struct reader *small = unwrapped(arena, bytes), *large = unwrapped(arena, bytes);
+    MUST(!small == !large);
+    if (small && large) {
+        struct str a = drained(arena, &small->source, 5000), b = drained(arena, &large->source, 300000);
+        MUST(!a.at || !b.at || str_equal(a, b));
+    }
+}
+
+/* The input is a node's name, its description, its scan's location and the query's text, parted by `~`. */
+void fuzz_plan_text(struct arena *arena, struct str bytes)
+{
+    struct str parts[4] = {0};
+    EACH_OF (part, parts)
+        str_split(&bytes, "~", part);
+    struct buf line = {.arena = arena};
+    struct json_writer json = {.out = &line};
+    json_open_object(&json, NULL);
+    json_put_text(&json, "Event", "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart");
+    json_put_int(&json, "executionId", 0);
+    json_put_int(&json, "time", 1700000000000);
+    json_put_str(&json, "physicalPlanDescription", parts[3]);
+    json_open_object(&json, "sparkPlanInfo");
+    json_put_str(&json, "nodeName", parts[0]);
+    json_put_str(&json, "simpleString", parts[1]);
+    json_open_object(&json, "metadata");
+    for (const char *const *key = WORDS("Location", "ReadSchema", "Format", "PushedFilters"); *key && parts[2].len;
+         key++)
+        json_put_str(&json, *key, parts[2]);
+    for (int depth = 0; depth < 3; depth++)
+        json_close_object(&json);
+    json_end(&json);
+    write_everything(arena, load_text(arena, log_with(arena, buf_str(&line)), (struct load_options){0}));
+}
+
+void fuzz_recordings(struct arena *arena, struct str bytes)
+{
+    struct nvtx nvtx = {.arena = arena};
+    struct error err;
+    struct reader *reader = reader_new(arena, source_open_file(arena, file_of(arena, bytes), NULL, &err));
+    if (!recording_read(&nvtx, arena_child(arena), reader, STR("input"), &err))
+        return;
+    nvtx_finish(&nvtx);
+    EACH (thread, nvtx.threads)
+        EACH (range, thread->ranges)
+            MUST(range->start <= range->end && range->name < nvtx.names.len);
+    struct buf text = {.arena = arena};
+    struct app *app = load_text(arena, log_with(arena, NO_STR), (struct load_options){0});
+    trace_write_nvtx(arena, &nvtx, outfile_new(arena, "/dev/null"));
+    nvtx_place(arena, &nvtx, app, NONE);
+    print_nvtx_summary(&(struct screen){&text, false}, &nvtx, app);
+    MUST(!str_has(buf_str(&text), "\033"));
+    write_everything(arena, app);
+}
+
+/* A benchmark's JSON report or time log. */
+void fuzz_reports(struct arena *arena, struct str bytes)
+{
+    struct found_logs found = {0};
+    struct log_part file = {STR("input"), file_of(arena, bytes), .bytes = (int64_t)bytes.len};
+    struct buf text = {.arena = arena};
+    struct error err;
+    run_vec runs = {0};
+    vec_push(arena, &found.logs, log_from_file(arena, STR("file:/input"), file))->named = true;
+    vec_push(arena, &found.arguments, STR("input"));
+    if (!benchmarks_take(arena, &found, &runs, &err) || !runs.len)
+        return;
+    size_t half = (runs.len + 1) / 2;
+    struct comparison comparison =
+        compare_runs(arena, (run_vec){runs.at, half, 0}, (run_vec){runs.at + runs.len - half, half, 0}, 2);
+    for (enum document_form form = AS_TEXT; form <= AS_HTML && comparison.queries.len; form++)
+        write_comparison(&(struct document){{&text, false}, form}, &comparison, 'B');
+    json_put_comparison(&(struct json_writer){.out = &text}, &comparison);
+    MUST(!str_has(buf_str(&text), "\033"));
+}
+
+/* The small parsers: the tuner's YAML, driver logs, secrets, URLs, and what servers list. */
+void fuzz_settings(struct arena *arena, struct str bytes)
+{
+    const char *path = file_of(arena, bytes);
+    struct error err;
+    struct tree tree;
+    struct str token;
+    driver_log unsupported = {0};
+    secrets_masked(arena, bytes);
+    url_shown(arena, bytes);
+    listing_read(arena, bytes, &(object_vec){0}, &token, &err);
+    history_read(arena, bytes, &(history_vec){0});
+    driver_log_read(arena, path, &unsupported, &err);
+    if (!yaml_read(arena, path, &tree, &err))
+        return;
+    struct platform_choice platform;
+    struct profile profile;
+    MUST(platform_parse(bytes.len % 2 ? "dataproc" : NULL, &platform, &err));
+    struct tuner_config target = tuner_config_new(platform), overrides = tuner_config_new(platform);
+    const struct tuner_config *config = tuner_config_target(arena, &target, &tree, &err)         ? &target
+                                        : tuner_config_overrides(arena, &overrides, &tree, &err) ? &overrides
+                                                                                                 : NULL;
+    if (config &&
+        profile_build(arena, load_text(arena, log_with(arena, NO_STR), (struct load_options){0}), 1, &profile, &err))
+        tune(arena, &profile, config, unsupported, NULL);
+}
