@@ -2,6 +2,9 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON ?= python3
 FUZZ_SECONDS ?= 600
+FAULT_SAMPLE ?= 0
+ASAN := -DSPARKPROF_TESTS=ON -DSPARKPROF_NVTX=ON -DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=address,undefined
+FUZZER := -DCMAKE_C_COMPILER=clang -DSPARKPROF_NVTX=OFF -DSPARKPROF_SANITIZE=fuzzer-no-link,address,undefined
 TOOLS := build/venv/bin
 C_FILES = $(shell find src include recorder examples tests -name '*.[ch]')
 export PYTHONDONTWRITEBYTECODE = 1
@@ -10,7 +13,7 @@ export PYTHONDONTWRITEBYTECODE = 1
 build = @cmake -S . -B $(1) $(2) --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF >/dev/null && \
 	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) $(3)
 
-.PHONY: all demo test test-arm test-page test-live fuzz coverage wheel deb lint format docs bench install clean
+.PHONY: all demo test test-arm test-page test-live test-faults fuzz coverage wheel deb lint format docs bench install clean
 
 all:
 	@scripts/fetch-nvtx 2>/dev/null || true
@@ -26,7 +29,7 @@ demo:
 test:
 	@scripts/setup build test
 	@scripts/fetch-nvtx
-	$(call build,build/asan,-DSPARKPROF_TESTS=ON -DSPARKPROF_NVTX=ON -DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=address$(comma)undefined)
+	$(call build,build/asan,$(ASAN))
 	$(call build,build/tsan,-DSPARKPROF_WERROR=ON -DSPARKPROF_SANITIZE=thread)
 	@$(PYTHON) tests/run.py build/asan build/tsan
 
@@ -38,6 +41,13 @@ test-page: all build/venv/ready
 	@scripts/setup test browser
 	@$(TOOLS)/python tests/run.py build build page_checks
 
+# Every point of each fault sweep, or FAULT_SAMPLE of them; then the limits.
+test-faults: all
+	@scripts/setup test
+	$(call build,build/asan,$(ASAN))
+	@FAULT_SAMPLE=$(FAULT_SAMPLE) $(PYTHON) tests/run.py build/asan build/asan test_faults
+	@$(PYTHON) tests/run.py build build limit_checks
+
 # Real Spark, a real S3 server and each way to install. The package that is tested comes from the wheel.
 test-live: all wheel deb build/live/ready build/seaweedfs/bin/weed
 	@scripts/setup test live
@@ -48,8 +58,18 @@ test-live: all wheel deb build/live/ready build/seaweedfs/bin/weed
 # For each target; FUZZ_TARGETS chooses among them.
 fuzz:
 	@scripts/setup build test fuzz
-	$(call build,build/fuzz,-DCMAKE_C_COMPILER=clang -DSPARKPROF_NVTX=OFF -DSPARKPROF_SANITIZE=fuzzer-no-link$(comma)address$(comma)undefined,--target fuzzer)
+	$(call build,build/fuzz,$(FUZZER),--target fuzzer)
 	@$(PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+# The lines of src/ that the quick tests run.
+coverage: build/venv/ready
+	@scripts/setup build test
+	@scripts/fetch-nvtx
+	$(call build,build/coverage,$(ASAN) -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic')
+	find build/coverage -name '*.gcda' -delete
+	@$(PYTHON) tests/run.py build/coverage build/coverage $(filter-out test_faults,$(patsubst tests/%.py,%,$(wildcard tests/test_*.py)))
+	cd tests && ../build/coverage/unit-tests >/dev/null 2>&1
+	$(TOOLS)/gcovr build/coverage --filter src/ --gcov-ignore-parse-errors all --txt build/coverage/lines.txt --txt-summary
 
 wheel: build/venv/ready
 	@scripts/setup build package
@@ -70,7 +90,7 @@ lint: all build/venv/ready web/node_modules
 	for page in commands tables rules; do build/sparkprof reference $$page | diff -u docs/$$page.md - || exit 1; done
 	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
 	cd web && npm run --silent lint
-	$(call build,build/asan,-DSPARKPROF_TESTS=ON)
+	$(call build,build/asan,$(ASAN))
 	find src recorder tests/unit tests/guests -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
 
 format: build/venv/ready web/node_modules
@@ -83,6 +103,7 @@ docs: all
 
 bench: build/venv/ready
 	@scripts/setup build bench browser
+	@scripts/fetch-nvtx
 	$(call build,build,)
 	$(TOOLS)/python bench/run.py $(BENCH_FLAGS)
 
@@ -107,5 +128,3 @@ build/seaweedfs/bin/weed:
 web/node_modules: web/package.json
 	@command -v npm >/dev/null || scripts/setup node
 	cd web && npm install --silent --no-package-lock --no-audit --no-fund && touch node_modules
-
-comma := ,

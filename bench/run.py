@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import inputs
+import nvtx
 import page
 
 Command = Sequence[str | Path]
@@ -187,6 +188,43 @@ class Bench:
                 f"{max(frames):.0f} ms",
             )
 
+    def ranges(self) -> None:
+        builds = nvtx.builds()
+        commands = {
+            (side, name): [folder / "sparkprof", *self.profile(self.log(name))[1:]]
+            for name in self.large
+            for side, folder in builds.items()
+        }
+        timings = self.time({" ".join(key): command for key, command in commands.items()}, 3 * self.options.runs)
+        seconds = {side: {name: timings[f"{side} {name}"].seconds for name in self.large} for side in builds}
+        heading("Input", "Without ranges", "With", "`sparkprof compare`", "Instructions without", "With")
+        for name, verdict in nvtx.verdicts(PROGRAM, seconds, self.scratch):
+            counts = [nvtx.instructions(commands[side, name]) for side in builds]
+            row(
+                name,
+                *(timings[f"{side} {name}"] for side in builds),
+                verdict,
+                f"{counts[0]:,}",
+                f"{counts[1] - counts[0]:+,}",
+            )
+        heading("What", "Cost")
+        row("A registered push and pop, no tool", nvtx.pair_ns(builds["with"], None))
+        row("The same, recorded", nvtx.pair_ns(builds["with"], self.scratch / "ranges"))
+        timing = self.time({"": [PROGRAM, "nvtx", "summary", self.scratch / "ranges"]}, 3)[""]
+        row(f"`nvtx summary` of {nvtx.PAIRS:,} ranges", f"{timing}, {timing.peak_mb:,.0f} MB")
+
+    def fleet(self) -> None:
+        heading("Command, on 1,000 of the sample log", "Threads", "Wall time", "Logs a second")
+        logs, cores = inputs.small_logs(self.options.inputs, 1000), len(os.sched_getaffinity(0))
+        for name, threads, command in (
+            ("diagnose", cores, ["diagnose"]),
+            ("diagnose", 1, ["diagnose"]),
+            ("export, every table", 1, ["export", "-o", str(self.scratch / "fleet.db")]),
+        ):
+            fresh = ["sh", "-c", 'rm -f "$0"; exec "$@"', str(self.scratch / "fleet.db")]
+            timing = self.time({"": [*fresh, PROGRAM, *command, logs, f"--num-threads={threads}"]}, 3)[""]
+            row(name, threads, timing, f"{1000 / timing.median:,.0f}")
+
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -200,7 +238,16 @@ def heading(*names: str) -> None:
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     section.__name__: section
-    for section in (Bench.rivals, Bench.storage, Bench.shapes, Bench.small, Bench.commands, Bench.report)
+    for section in (
+        Bench.rivals,
+        Bench.storage,
+        Bench.shapes,
+        Bench.small,
+        Bench.commands,
+        Bench.report,
+        Bench.ranges,
+        Bench.fleet,
+    )
 }
 
 

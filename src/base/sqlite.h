@@ -17,3 +17,8 @@ struct connection {
 struct connection *connection_open(struct arena *arena, const char *path, int flags);
 /* Replaces the statement. */
 bool connection_prepare(struct connection *connection, const char *sql);
+
+/* Running out of memory unwinds, as it does everywhere else, so that it is never taken for a missing table or value. */
+bool sqlite_ok(int status);
+/* A cell of any type as valid UTF-8; absent for NULL. */
+struct str sqlite_text(struct arena *arena, sqlite3_stmt *row, int column);

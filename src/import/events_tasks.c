@@ -1,10 +1,13 @@
 /* Parsed task events into the model. */
 #include "import/importer.h"
 
+#include "model/secrets.h"
+
 static uint32_t string_index(struct importer *importer, struct symbol *symbol)
 {
     if (UNLIKELY(!symbol->string_plus_one))
-        symbol->string_plus_one = 1 + str_set_add(importer->app->arena, &importer->app->strings, symbol->text);
+        symbol->string_plus_one = 1 + str_set_add(importer->app->arena, &importer->app->strings,
+                                                  secrets_masked(importer->app->arena, symbol->text));
     return symbol->string_plus_one - 1;
 }
 

@@ -1,7 +1,6 @@
 #include "import/exported.h"
 
 #include "base/sqlite.h"
-#include "base/utf8.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -19,14 +18,6 @@ bool is_database(const char *path)
     return matches;
 }
 
-static struct str text_at(struct arena *arena, sqlite3_stmt *row, int column)
-{
-    struct buf text = {.arena = arena};
-    struct str stored = str_of((const char *)sqlite3_column_text(row, column));
-    buf_repaired(&text, stored);
-    return stored.at ? buf_str(&text) : NO_STR;
-}
-
 bool exported_waste(struct arena *arena, const char *path, waste_vec *rows, struct error *err)
 {
     struct connection *file = connection_open(arena, path, SQLITE_OPEN_READONLY);
@@ -35,7 +26,7 @@ bool exported_waste(struct arena *arena, const char *path, waste_vec *rows, stru
         sqlite3_stmt *row = file->statement;
         while ((status = sqlite3_step(row)) == SQLITE_ROW)
             vec_push(arena, rows,
-                     (struct waste){text_at(arena, row, 0), text_at(arena, row, 1), text_at(arena, row, 2),
+                     (struct waste){sqlite_text(arena, row, 0), sqlite_text(arena, row, 1), sqlite_text(arena, row, 2),
                                     sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4),
                                     sqlite3_column_int64(row, 5)});
     }

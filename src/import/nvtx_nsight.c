@@ -41,8 +41,8 @@ struct nsight {
 static bool read_table(struct nsight *nsight, const char *table, const char *const *columns, const char *condition,
                        void (*take)(struct nsight *))
 {
-    if (sqlite3_table_column_metadata(nsight->database->handle, NULL, table, NULL, NULL, NULL, NULL, NULL, NULL) !=
-        SQLITE_OK)
+    if (!sqlite_ok(
+            sqlite3_table_column_metadata(nsight->database->handle, NULL, table, NULL, NULL, NULL, NULL, NULL, NULL)))
         return false;
     struct buf list = {.arena = nsight->arena};
     for (; *columns; columns++) {
@@ -60,7 +60,7 @@ static bool read_table(struct nsight *nsight, const char *table, const char *con
             arena_clear(nsight->per_row);
         }
     }
-    if (status != SQLITE_DONE)
+    if (status != SQLITE_DONE && !sqlite_ok(status))
         nvtx_warn(nsight->nvtx, nsight->file, "%s could not be read to its end: %s", table,
                   sqlite3_errmsg(nsight->database->handle));
     return true;
@@ -74,7 +74,7 @@ static int64_t number_at(const struct nsight *nsight, int column)
 
 static struct str text_at(const struct nsight *nsight, int column)
 {
-    return str_of((const char *)sqlite3_column_text(nsight->database->statement, column));
+    return sqlite_text(nsight->per_row, nsight->database->statement, column);
 }
 
 static int64_t time_at(const struct nsight *nsight, int column)

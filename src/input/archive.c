@@ -2,6 +2,7 @@
 
 #include "base/library.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <zip.h>
@@ -33,6 +34,7 @@ static bool hold(struct archive *archive, struct error *err)
     if (!archive->zip) {
         zip_error_t why;
         archive->lib.zip_error_init(&why);
+        errno = 0; /* libzip takes a failure of the system for a missing end */
         zip_source_t *file = archive->path ? archive->lib.zip_source_file_create(archive->path, 0, -1, &why)
                                            : archive->lib.zip_source_filep_create(archive->spool, 0, -1, &why);
         if (file) {
@@ -42,7 +44,9 @@ static bool hold(struct archive *archive, struct error *err)
         if (!archive->zip) {
             bool cut = archive->lib.zip_error_code_zip(&why) == ZIP_ER_NOZIP;
             fail(err, "is a zip that cannot be read: %s",
-                 cut ? "its end is missing; download it again" : archive->lib.zip_error_strerror(&why));
+                 errno == ENOMEM || errno == EIO ? strerror(errno)
+                 : cut                           ? "its end is missing; download it again"
+                                                 : archive->lib.zip_error_strerror(&why));
             archive->lib.zip_source_free(file);
         }
         archive->lib.zip_error_fini(&why);

@@ -83,17 +83,6 @@ bool database_prepare(struct database *database, const char *sql, int64_t *place
            fail(err, "give one SELECT statement; to change tables, `export` them first");
 }
 
-/* A cell of any type as valid UTF-8; absent for NULL. */
-static struct str cell_text(struct arena *arena, sqlite3_stmt *query, int column)
-{
-    struct buf text = {.arena = arena};
-    if (sqlite3_column_type(query, column) == SQLITE_NULL)
-        return NO_STR;
-    const char *bytes = (const char *)sqlite3_column_text(query, column);
-    buf_repaired(&text, (struct str){bytes, (size_t)sqlite3_column_bytes(query, column)});
-    return buf_str(&text);
-}
-
 static void put_json_row(struct json_writer *json, struct arena *scratch, sqlite3_stmt *query,
                          const struct column *columns)
 {
@@ -104,7 +93,7 @@ static void put_json_row(struct json_writer *json, struct arena *scratch, sqlite
         else if (sqlite3_column_type(query, i) == SQLITE_FLOAT)
             json_put_double(json, columns[i].name, sqlite3_column_double(query, i));
         else
-            json_put_str(json, columns[i].name, cell_text(scratch, query, i));
+            json_put_str(json, columns[i].name, sqlite_text(scratch, query, i));
     }
     json_close_object(json);
     arena_clear(scratch);
@@ -139,7 +128,7 @@ bool database_run(struct database *database, struct arena *arena, enum result_fo
         if (form == RESULT_JSON)
             put_json_row(&json, rows->per_row, query, columns);
         for (int i = 0; i < count && form != RESULT_JSON; i++) {
-            struct str cell = cell_text(rows->per_row, query, i);
+            struct str cell = sqlite_text(rows->per_row, query, i);
             put_str(rows, form == RESULT_TEXT && cell.at ? text_one_line(rows->per_row, cell, WIDEST_CELL) : cell);
         }
         outfile_drain(file);

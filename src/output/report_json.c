@@ -231,9 +231,11 @@ static void put_settings(const struct page_data *data)
                                          private_text(data, setting->reason, SIZE_MAX)});
     json_put_tuning(data->json, &tuning, NULL);
     json_open_array(data->json, "properties");
-    for (size_t i = 0; i < properties->values.len; i++) {
-        struct str key = properties->keys.items.at[i],
-                   value = property_shown(data->arena, data->app, key, properties->values.at[i]);
+    str_vec keys = {0};
+    vec_append(data->arena, &keys, properties->keys.items);
+    vec_sort(&keys, compare_strs);
+    EACH (sorted, keys) {
+        struct str key = *sorted, value = property_shown(data->arena, data->app, key, str_map_find(properties, key));
         /* A key can hold an account's name, and a number can be an id. */
         if (!data->report->redact || (setting_value(data, value).at == value.at &&
                                       !str_has_any(key, WORDS("hadoop", "databricks", "Env", "app."))))

@@ -1,7 +1,9 @@
 /* Linked into a copy of the program, this fails its allocations, reads or writes, and those of its libraries.
  * FAULT is `malloc`, `read` or `write`; FAULT_AT the call to fail, from 1; FAULT_LASTS=1 fails all later ones too.
  * With FAULT_AT=0 the number of calls is printed at the end. It stands in front of AddressSanitizer's own functions. */
+#include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,17 +17,27 @@ static enum fault chosen;
 static long fail_at;
 static bool lasts;
 static atomic_long calls;
+static _Thread_local bool in_sanitizer;
 
 static bool fails(enum fault kind)
 {
     static const int errors[] = {[ALLOCATION] = ENOMEM, [READING] = EIO, [WRITING] = ENOSPC};
-    if (kind != chosen)
+    if (kind != chosen || in_sanitizer)
         return false;
     long call = ++calls;
     if (!fail_at || call < fail_at || (call > fail_at && !lasts))
         return false;
     errno = errors[kind];
     return true;
+}
+
+/* The sanitizer calls this for each new thread, and gives up if it fails. */
+__attribute__((visibility("default"))) int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    in_sanitizer = true;
+    int status = ((int (*)(pthread_t, pthread_attr_t *))dlsym(RTLD_NEXT, "pthread_getattr_np"))(thread, attributes);
+    in_sanitizer = false;
+    return status;
 }
 
 static void report(void)

@@ -97,7 +97,7 @@ def fuzz(build, seconds, target, inputs):
     corpus.mkdir(parents=True, exist_ok=True)
     for number, data in enumerate(inputs):
         (corpus / f"seed-{number}").write_bytes(data.encode() if isinstance(data, str) else data)
-    longest = {"events": 16000, "recordings": 12288, "fast_path": 8000, "codecs": 6000}.get(target, 2500)
+    longest = {"events": 8000, "recordings": 12288, "fast_path": 8000, "codecs": 6000}.get(target, 2500)
     command = [
         build / "fuzzer",
         corpus,

@@ -37,7 +37,8 @@ static void a_cut_file_decodes_to_a_prefix(void **state)
         struct str packed = read_all(reader_new(*state, source_open_file(*state, *path, NULL, &err)));
         struct str whole = read_all(log_part_open(*state, &(struct log_part){.path = *path}, NULL, &err));
         size_t longest = 0;
-        for (size_t len = 8; len < packed.len; len += len < 64 || len + 64 > packed.len ? 1 : 61) {
+        for (size_t len = 8; len < packed.len;
+             len += whole.len < MIB / 4 || len < 64 || len + 64 > packed.len ? 1 : 61) {
             struct memory_source memory = {{memory_next}, str_first(packed, len)};
             struct reader *reader = codec_unwrap(scope, &memory.source, &err);
             struct str text = read_all(reader);

@@ -1,0 +1,116 @@
+"""What must hold for any log, tried on seeded changes to recorded ones. test_paths.py varies threads and scanners."""
+
+import gzip
+import random
+import subprocess
+import zlib
+from collections import Counter, defaultdict
+from itertools import pairwise
+from xml.etree import ElementTree
+
+from every_command import EveryCommand, database_rows, page_data
+from harness import LOGS, events_of, is_kind, lines, text_of, zstd
+from test_timeline import task_boxes
+
+# Maps whose keys are data, and whose order is kept.
+DATA = (
+    "Properties",
+    "Classpath Entries",
+    "JVM Information",
+    "metadata",
+    "modifiedConfigs",
+    "Resource",
+    "Urls",
+    "Attributes",
+)
+
+
+def respelled(value, rng):
+    if isinstance(value, list):
+        return [respelled(item, rng) for item in value]
+    if not isinstance(value, dict):
+        return value
+    items = [(key, item if any(word in key for word in DATA) else respelled(item, rng)) for key, item in value.items()]
+    if rng.random() < 0.3:
+        items.append((f"New {rng.random()}", rng.choice([{"Task ID": 5, "Event": "x"}, [1, [2]], '\\"}', -1e9, None])))
+    if rng.random() < 0.5:
+        rng.shuffle(items)
+    return dict(items)
+
+
+class Properties(EveryCommand):
+    def test_order_of_keys_spaces_and_unknown_fields_change_nothing(self):
+        for seed, name in enumerate(("sample", "failures", "delta", "connect")):
+            rng = random.Random(seed)
+            spacings = [(",", ":"), (", ", ": "), ("\t,", " : ")]
+            log = b"".join(lines([respelled(event, rng)], separators=rng.choice(spacings)) for event in events_of(name))
+            self.assert_same(self.profile(rng.choice([zstd, gzip.compress, bytes])(log)), self.profile(text_of(name)))
+
+    def test_a_cut_anywhere_gives_the_whole_lines_before_it(self):
+        """Other decoders say how much a cut zstd or gzip file holds; the unit tests cut the rest at every byte."""
+        rng, text = random.Random(1), text_of("tiny")
+        rows = text.splitlines(keepends=True)
+        stored = {codec: (LOGS / f"tiny.{codec}").read_bytes() for codec in ("lz4", "lzf", "snappy")}
+        stored |= {"plain": text, "gzip": gzip.compress(text)}
+        stored["zstd"] = subprocess.run(["zstd", "-c", "--zstd=wlog=12"], input=text, capture_output=True).stdout
+        decoders = {
+            "plain": bytes,
+            "gzip": lambda data: zlib.decompressobj(31).decompress(data),
+            "zstd": lambda data: subprocess.run(["zstd", "-dc"], input=data, capture_output=True).stdout,
+        }
+        for codec, data in stored.items():
+            for size in rng.sample(range(len(data) * 9 // 10, len(data)), 4):
+                counts = self.sparkprof(
+                    "query", "select count from import_counts where name = 'lines'", "-", "--csv", stdin=data[:size]
+                )
+                whole = int(counts.stdout.split()[1])
+                if codec in decoders:
+                    self.assertEqual(whole, decoders[codec](data[:size]).count(b"\n"), (codec, size))
+                self.assert_same(self.profile(data[:size]), self.profile(b"".join(rows[:whole])))
+
+    def check_applications(self, folder):
+        """Times, totals and slots of each application in a folder. Gives how many there were."""
+        self.sparkprof("export", folder, "-o", "all.db", status=(0, 1))
+        tables = database_rows(self.tmp / "all.db")
+        self.assert_sane_times(tables, 3_600_000)
+        written = self.profile(
+            folder, "--generate-report", "--generate-timeline", "--generate-dot", "-a", status=(0, 1)
+        )
+        by_task, by_stage = Counter(), Counter()
+        for row in tables["tasks"]:
+            by_task.update({(row["app_id"], "count"): 1, (row["app_id"], "ms"): row["duration_ms"]})
+        for row in tables["stage_level_aggregated_task_metrics"]:
+            by_stage.update({(row["app_id"], "count"): row["numTasks"], (row["app_id"], "ms"): row["duration_sum"]})
+        self.assertEqual(+by_task, +by_stage)
+        for app in written.apps:
+            page = page_data((app / "report.html").read_text())
+            self.assert_sane_times(page, 3_600_000)
+            on_page = [sum(stage[key] for stage in page["stages"]) for key in ("tasks", "task_ms")]
+            self.assertEqual(on_page, [by_task[app.name, "count"], by_task[app.name, "ms"]], app.name)
+        return [app.name for app in written.apps]
+
+    def test_dropping_any_one_event(self):
+        count = 0
+        for name in ("tiny", "failures"):
+            events = events_of(name)
+            for lost in range(len(events)):
+                named = (event | {"App ID": f"{name}-{lost}"} if "App ID" in event else event for event in events)
+                self.write(f"logs/{name}-{lost}", [event for index, event in enumerate(named) if index != lost])
+                count += not is_kind(events[lost], "ApplicationStart")
+        self.assertEqual(len(self.check_applications("logs")), count)
+
+    def test_totals_agree_in_every_recorded_log(self):
+        self.assertEqual(len(self.check_applications(LOGS)), len(list(LOGS.glob("*.zstd"))))
+
+    def test_no_two_boxes_of_a_slot_overlap(self):
+        rng = random.Random(2)
+        for name in ("sample", "tiny-tasks", "failures"):
+            events = [event for event in events_of(name) if "Task" not in event["Event"] or rng.random() < 0.95]
+            for info in (event["Task Info"] for event in events if is_kind(event, "TaskEnd")):
+                info["Finish Time"] += rng.choice((0, 0, 1, 5, 300))
+            self.sparkprof("timeline", self.write("log", events), "--ms-per-pixel", 1, "-o", "t.svg")
+            slots = defaultdict(list)
+            for box in task_boxes(ElementTree.parse(self.tmp / "t.svg").getroot()).values():
+                slots[box["y"]].append((box["x"], box["x"] + box["width"]))
+            overlaps = [a[1] - b[0] for boxes in slots.values() for a, b in pairwise(sorted(boxes))]
+            self.assertLessEqual(max(overlaps), 1.01, name)
