@@ -25,13 +25,15 @@ CAUSES = {
 
 
 class Faults(Case):
+    leaks = {}
+
     def attempt(self, arguments, **fault):
         """The exit status, the messages, and all that was written."""
         out = self.tmp / "out"
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
         program = Path(os.environ["SPARKPROF"]).with_name("sparkprof-faulty")
-        env = os.environ | SANITIZER_EXIT | fault
+        env = os.environ | SANITIZER_EXIT | self.leaks | fault
         done = subprocess.run([program, *arguments], cwd=out, env=env, capture_output=True, timeout=120)
         written = {path.name: database_rows(path) for path in out.glob("*.db")}  # opening it undoes a journal
         for path in out.rglob("*"):
@@ -70,6 +72,8 @@ class Faults(Case):
         self.sweep("timeline", self.write("log", text_of("sample")), "--num-threads=3", "-o", "trace.json.gz")
 
     def test_zip(self):
+        """libzip 1.7 leaks when one of its own allocations fails."""
+        self.leaks = {"LSAN_OPTIONS": f"suppressions={self.write('leaks', 'leak:libzip.so')}:print_suppressions=0"}
         self.sweep(
             "whatif", self.write("log.zip", zipped({"app": (LOGS / "tiny.snappy").read_bytes()})), kinds=("malloc",)
         )

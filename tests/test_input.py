@@ -172,6 +172,7 @@ class Damage(Case):
             self.write("data.json", b'{"a": 1}\n'): "is not a Spark event log",
             self.write("start", application()[:2]): "no ApplicationStart",
             self.tmp / "folder": "holds no Spark event log",
+            self.write("long", b"\x28\xb5\x2f\xfd\x00\xa8" + bytes(9)): "window over the limit",
             self.tmp / "absent": "No such file",
             self.tmp / "none*": "matches no file",
         }

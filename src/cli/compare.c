@@ -38,6 +38,10 @@ static bool load_side(struct run *run, str_vec arguments, struct side *side, enu
         *status = say_failure(&err);
         return false;
     }
+    EACH (candidate, candidates)
+        if (str_starts(candidate->why, "is not a Spark event log"))
+            candidate->why = STR("is not a Spark event log, a JSON report with `queryTimes`, or a time log with the "
+                                 "header application_id,query,time/milliseconds");
     if (run_batch(run, candidates, (struct batch_job){add_run, side, .one_at_a_time = true}).failed || !side->runs.len)
         *status = EXIT_FAILED;
     return side->runs.len > 0;

@@ -19,9 +19,7 @@ static bool read_profile(struct arena *arena, const char *path_variable, const c
     struct error absent;
     struct str path = variable(path_variable), text;
     path = path.at ? str_copy(arena, path) : str_format(arena, "%.*s/.aws/%s", STR_ARG(variable("HOME")), name);
-    struct source *file = source_open_file(arena, path.at, NULL, &absent);
-    struct reader *reader = file ? codec_unwrap(arena, file, &absent) : NULL;
-    if (!reader || !reader_peek(reader, 4 * MIB, &text, &absent))
+    if (!read_text_file(arena, path.at, &text, &absent))
         return false;
     bool inside = false, found = false;
     for (struct str line; str_split(&text, "\r\n", &line);) {

@@ -19,3 +19,6 @@ struct source *gzip_source(struct arena *arena, struct reader *packed);
 struct source *lz4_source(struct arena *arena, struct reader *packed);
 struct source *snappy_source(struct arena *arena, struct reader *packed);
 struct source *lzf_source(struct arena *arena, struct reader *packed);
+
+/* The text of a small file of settings, which lasts as long as the arena. */
+bool read_text_file(struct arena *arena, const char *path, struct str *text, struct error *err);

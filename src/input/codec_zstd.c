@@ -3,6 +3,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+enum { LONGEST_FRAME_HEADER = 18 };
+
 struct zstd_source {
     struct source source;
     struct reader *packed;
@@ -15,6 +17,11 @@ static bool skip_damage(struct zstd_source *zstd, struct chunk *chunk, size_t co
 {
     if (ZSTD_getErrorCode(code) == ZSTD_error_memory_allocation)
         out_of_memory();
+    /* A few bytes could otherwise claim 2 GiB. Spark's highest level stays within the library's own limit. */
+    if (ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge &&
+        zstd->packed->offset < LONGEST_FRAME_HEADER)
+        return fail(err,
+                    "has a zstd window over the limit of 128 MiB; pipe it through `zstd -dc --long=31` and pass -");
     chunk_damage(chunk, zstd->packed->offset);
     ZSTD_DCtx_reset(zstd->context, ZSTD_reset_session_only);
     zstd->hint = 0;
@@ -61,6 +68,5 @@ struct source *zstd_source(struct arena *arena, struct reader *packed)
 {
     struct zstd_source *zstd = arena_owned(arena, sizeof *zstd, zstd_close);
     *zstd = (struct zstd_source){.source = {zstd_next}, .packed = packed, .context = must_exist(ZSTD_createDCtx())};
-    ZSTD_DCtx_setParameter(zstd->context, ZSTD_d_windowLogMax, 31); /* for `zstd --long=31` */
     return &zstd->source;
 }

@@ -80,7 +80,8 @@ class Install(Case):
         manual = self.call("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/sparkprof.1")
         self.assertEqual((manual.stderr, "--fail-on-regression PCT" in manual.stdout), ("", True))
         bash = "source prefix/share/bash-completion/completions/sparkprof; COMP_WORDS=(sparkprof {}); COMP_CWORD={}; "
-        zsh = "compadd() {{ shift; print -l -- ${{(M)@:#$words[-1]*}} }}; _files() {{ }}; words=(sparkprof {}); CURRENT={}; "
+        zsh = "compadd() {{ shift; print -l -- ${{(M)@:#$words[-1]*}} }}; _files() {{ }}; "
+        zsh += "words=(sparkprof {}); CURRENT={}; "
         for typed, offered in {
             "tim": "timeline",
             "nvtx su": "summary",
@@ -90,7 +91,7 @@ class Install(Case):
             scripts = {
                 "bash": bash.format(typed, at) + "_sparkprof; echo $COMPREPLY",
                 "zsh": zsh.format(typed, at + 1) + "source prefix/share/zsh/vendor-completions/_sparkprof",
-                "fish": f"source prefix/share/fish/vendor_completions.d/sparkprof.fish; complete -C 'sparkprof {typed}'",
+                "fish": f"source prefix/share/fish/vendor_completions.d/*; complete -C 'sparkprof {typed}'",
             }
             for shell, script in scripts.items():
                 self.assertEqual(self.call(shell, "-c", script, HOME=str(self.tmp)).stdout.split()[0], offered, shell)

@@ -1,0 +1,97 @@
+/* `reference`: the pages under docs/ that are made from declarations. */
+#include "cli/options.h"
+
+#include "analysis/diagnosis.h"
+#include "analysis/tables.h"
+
+static void reference_commands(struct buf *out)
+{
+    buf_text(
+        out,
+        "# Commands\n\nMade by `sparkprof reference commands`; run `make docs` after changing an option.\n\n" LOG_HELP
+        "\nOptions may come before or after the logs, `-` and `_` are the same in their names, and `--no-FLAG` turns "
+        "a\n"
+        "flag off. Results go to standard output; progress and warnings go to standard error.\n\n"
+        "Exit status: 0 done, 1 a log or an output failed, 2 bad usage, 3 the gate of `compare` tripped.\n");
+    for (const struct command *command = commands; command->name; command++) {
+        buf_format(out, "\n## %s\n\n`sparkprof %s %s`\n\n%s.\n\n```sh\n%s\n```\n\n| Option | Meaning |\n|---|---|\n",
+                   command->name, command->name, command->usage, command->summary, command->examples);
+        for (const struct option *option = options; option->name; option++)
+            if (option->commands & command->bit)
+                buf_format(out, "| `%s` | %s |\n", option_synopsis(out->arena, option).at, option->help);
+    }
+}
+
+static void reference_table(struct buf *out, const struct table *table)
+{
+    static const char *const types[] = {"integer", "double", "boolean", "text"};
+    static const char *const switches[] = {"", " Needs `--csv`.", " Needs `--enable-diagnostic-views`.",
+                                           " Needs `--print-plan-graph`.",
+                                           " Needs `--csv` and `--output-sql-ids-aligned`."};
+    buf_format(out, "\n## %s\n\n%s%s\n\n| Column | Type | Unit | Meaning |\n|---|---|---|---|\n", table->name,
+               table->meaning, switches[table->when]);
+    column_vec columns = table_columns(out->arena, table);
+    EACH (column, columns)
+        buf_format(out, "| `%s` | %s | %s | %s |\n", column->name, types[column->type], unit_name(column->unit),
+                   column->meaning);
+}
+
+static void reference_tables(struct buf *out)
+{
+    buf_text(out, "# Tables\n\nMade by `sparkprof reference tables`; run `make docs` after changing a table.\n\n"
+                  "`profile` writes each as `rapids_4_spark_profile/<appId>/<name>.csv`, unless it has no rows. "
+                  "`task_phases` is\n"
+                  "what `timeline -o FILE.csv` writes. [The profile folder](profile.md) describes the formats and the "
+                  "other files.\n");
+    for (const struct table *const *table = database_tables; table < database_tables + PROFILE_TABLE_COUNT; table++)
+        reference_table(out, *table);
+    reference_table(out, &status_table);
+    reference_table(out, &driver_table);
+    reference_table(out, &task_phases_table);
+    buf_text(out, "\n# Tables that only SQL has\n\nSee [SQL](sql.md).\n");
+    for (size_t i = PROFILE_TABLE_COUNT; i < TABLE_COUNT; i++)
+        reference_table(out, database_tables[i]);
+}
+
+static void reference_rules(struct buf *out)
+{
+#define AS_ROW(name, type, ...) {#name, __VA_ARGS__},
+    static const char *const constants[][1 + FIELD_COUNT] = {TUNER_CONSTANTS(AS_ROW)};
+    buf_text(out,
+             "# Rules\n\nMade by `sparkprof reference rules`; run `make docs` after changing a rule.\n\n## Findings\n\n"
+             "A stage that one finding explains is passed over by the rules below it. [Diagnosis](diagnosis.md) has "
+             "the method.\n\n"
+             "| Kind | When | The saving supposes | Rough |\n|---|---|---|---|\n");
+    for (const struct finding_rule *rule = finding_rules; rule->kind; rule++)
+        buf_format(out, "| `%s` | %s | %s | %s |\n", rule->kind, rule->when, rule->model, rule->rough ? "yes" : "");
+    buf_text(out, "\n## Tuning rules for GPU applications\n\nIn the order in which they run. See "
+                  "[Tuning](tuning.md).\n\n| Sets | When |\n|---|---|\n");
+    for (const struct tuning_rule *rule = tuning_rules; rule->sets; rule++)
+        buf_format(out, "| %s | %s |\n", rule->sets, rule->when);
+    buf_text(
+        out,
+        "\n## Constants\n\n`--tuning-configs` overrides these.\n\n| Name | default | min | max |\n|---|---|---|---|\n");
+    EACH_OF (row, constants) {
+        EACH_OF (cell, *row)
+            buf_format(out, "| %s ", *cell ? *cell : "");
+        buf_text(out, "|\n");
+    }
+}
+
+enum exit_status run_reference(struct run *run)
+{
+    static const struct {
+        const char *name;
+        void (*write)(struct buf *);
+    } pages[] = {{"commands", reference_commands}, {"tables", reference_tables}, {"rules", reference_rules},
+                 {"man", help_man_page},           {"bash", complete_bash},      {"zsh", complete_zsh},
+                 {"fish", complete_fish}};
+    EACH_OF (page, pages) {
+        if (run->settings.logs.len == 1 && str_is(run->settings.logs.at[0], page->name)) {
+            struct outfile *file = open_output(run);
+            page->write(&file->text);
+            return finish_output(file);
+        }
+    }
+    return say_usage(run, "name one page: %s", run->command->usage);
+}
