@@ -91,7 +91,7 @@ lint: all build/venv/ready web/node_modules
 	$(TOOLS)/ruff check . && $(TOOLS)/ruff format --check . && $(TOOLS)/mypy
 	cd web && npm run --silent lint
 	$(call build,build/asan,$(ASAN))
-	find src recorder tests/unit tests/guests -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
+	find src recorder tests/unit tests/guests tests/faults tests/fuzz ! -path tests/fuzz/main.c -name '*.c' | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p build/asan
 
 format: build/venv/ready web/node_modules
 	clang-format -i $(C_FILES)

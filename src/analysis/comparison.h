@@ -15,8 +15,8 @@ extern const char *const verdict_words[];
 struct change {
     double a_ms, b_ms;
     double percent, low_percent, high_percent; /* the interval is NAN if the noise is unknown */
-    enum change_verdict verdict;
     int64_t more_runs; /* on each side, that would roughly settle an inconclusive one; NONE if unknown or too many */
+    enum change_verdict verdict;
     int a_runs, b_runs, hiccups;
 };
 

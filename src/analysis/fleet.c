@@ -24,7 +24,7 @@ waste_vec app_waste(struct arena *arena, const struct profile *profile)
     waste_vec rows = {0};
     EACH (finding, diagnosis.findings) {
         uint32_t index = str_set_add(arena, &kinds, str_of(finding->rule->kind));
-        if (index == rows.len)
+        if (index >= rows.len)
             vec_push(arena, &rows, blank)->kind = str_of(finding->rule->kind);
         int64_t wasted = MIN(left, truncated((double)MAX(0, finding->saving_ms) * cores));
         rows.at[index].wasted_core_ms += wasted;
@@ -48,7 +48,7 @@ static bool add_to(struct arena *arena, struct str_set *keys, fleet_total_vec *t
                    const struct waste *row)
 {
     uint32_t index = str_set_add(arena, keys, key);
-    if (index == totals->len)
+    if (index >= totals->len)
         vec_push(arena, totals, (struct fleet_total){*row});
     totals->at[index].wasted_core_ms += row->wasted_core_ms;
     return !totals->at[index].rows++;

@@ -92,7 +92,7 @@ struct lane_builder {
 static struct lane *lane_for(struct lane_builder *builder, struct str id, struct str host)
 {
     uint32_t index = str_set_add(builder->arena, &builder->ids, id);
-    if (index == builder->lanes.len)
+    if (index >= builder->lanes.len)
         vec_push(builder->arena, &builder->lanes,
                  (struct lane){.executor_id = id, .executor = app_executor(builder->app, id)});
     struct lane *lane = &builder->lanes.at[index];

@@ -63,7 +63,7 @@ failure_group_vec group_failures(struct arena *arena, const struct app *app)
         struct task task = failed_task(app, failure);
         struct str cause = root_cause(failure->reason);
         uint32_t index = str_set_add(arena, &shapes, without_numbers(scratch, str_first(cause, 200)));
-        if (index == groups.len)
+        if (index >= groups.len)
             vec_push(arena, &groups, (struct failure_group){cause, failure->reason});
         struct failure_group *group = &groups.at[index];
         group->tasks++;

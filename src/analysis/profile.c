@@ -4,6 +4,8 @@
 #include "base/threads.h"
 #include "base/trace.h"
 
+#include <assert.h>
+
 bool is_peak_metric(struct str name)
 {
     return (str_starts(name, "gpu") || str_starts(name, "multi")) &&
@@ -53,7 +55,8 @@ static struct spread pooled_spread(struct arena *scratch, int_vec *values, const
     const struct record *first = &store->records.at[records.at[0]];
     values->len = 0;
     EACH (index, records) {
-        vec_reserve(scratch, values, store->records.at[*index].update_count);
+        vec_reserve(scratch, values, store->records.at[*index].update_count + 1);
+        assert(values->at);
         int64_t *value = values->at + values->len;
         for (struct update update = record_updates(&store->records.at[*index]); update_next(&update);)
             *value++ = update.value;

@@ -1,6 +1,8 @@
 /* From what happened to a schedule. */
 #include "analysis/replay.h"
 
+#include <assert.h>
+
 /* A core that stands idle for longer than this was not just waiting for the driver to launch its next task. */
 enum { LAUNCH_DELAY_MS = 100 };
 
@@ -197,6 +199,7 @@ static void collect_jobs(struct builder *builder)
             vec_push(builder->arena, &replay->jobs,
                      (struct replay_job){builder->starts[i], builder->ends[i], .logged = NO_INDEX});
         }
+        assert(owner < replay->jobs.len);
         vec_push(builder->arena, &replay->jobs.at[owner].stages, i);
     }
     vec_sort(&replay->jobs, compare_jobs);

@@ -143,7 +143,7 @@ struct str str_intern(struct arena *arena, struct str_set *set, struct str text)
 void str_map_put(struct arena *arena, struct str_map *map, struct str key, struct str value)
 {
     uint32_t index = str_set_add(arena, &map->keys, key);
-    if (index == map->values.len)
+    if (index >= map->values.len)
         vec_push(arena, &map->values, value);
     else
         map->values.at[index] = value;

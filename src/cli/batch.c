@@ -89,7 +89,7 @@ static void run_waves(struct batching *batching, ranked_vec by_size, int64_t tot
         batching->wave.len = 0;
         for (size_t i = 0; i < count; i++)
             vec_push(batching->run->arena, &batching->wave, by_size.at[first + i].index);
-        batching->load.threads = MAX(1, threads / (int)MIN(count, MAX_THREADS));
+        batching->load.threads = MAX(1, threads / (int)MAX(1, MIN(count, MAX_THREADS)));
         if (!parallel_for(threads, count, run_log, batching, &err))
             out_of_memory(); /* with not enough left even to say why a log failed */
         total_bytes -= largest;

@@ -79,7 +79,7 @@ static void add_report_runs(struct arena *arena, report_vec reports, run_vec *ru
         if (name == seen.len)
             vec_push(arena, &seen, 0);
         size_t index = first_run + seen.at[name]++;
-        if (index == runs->len)
+        if (index >= runs->len)
             vec_push(arena, runs, (struct bench_run){report->path, .setup = report->run.setup});
         else
             runs->at[index].name = index == first_run

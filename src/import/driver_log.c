@@ -19,7 +19,7 @@ static void read_line(struct arena *arena, struct arena *scratch, struct str lin
     if (!name.at || !reason.at)
         return;
     uint32_t index = str_set_add(arena, pairs, str_format(scratch, "%.*s>%.*s", STR_ARG(name), STR_ARG(reason)));
-    if (index == operators->len)
+    if (index >= operators->len)
         vec_push(arena, operators, (struct unsupported_operator){str_copy(arena, name), str_copy(arena, reason), 0});
     operators->at[index].count++;
 }

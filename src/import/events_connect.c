@@ -9,7 +9,7 @@ bool on_session_started(struct importer *importer, const struct json *event)
     if (!session.id.at)
         return false;
     uint32_t index = str_set_add(importer->scratch, &importer->connect_sessions, session.id);
-    if (index == app->connect_sessions.len)
+    if (index >= app->connect_sessions.len)
         vec_push(app->arena, &app->connect_sessions, session);
     app->connect_sessions.at[index] = session;
     return true;
@@ -41,7 +41,7 @@ bool on_operation_started(struct importer *importer, const struct json *event)
     if (!operation.id.at)
         return false;
     uint32_t index = str_set_add(importer->scratch, &importer->connect_operations, operation.id);
-    if (index == app->connect_operations.len)
+    if (index >= app->connect_operations.len)
         vec_push(app->arena, &app->connect_operations, operation);
     app->connect_operations.at[index] = operation;
     uint32_t tag = str_set_add(importer->scratch, &importer->connect_tags, operation.job_tag);

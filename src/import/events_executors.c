@@ -7,7 +7,7 @@ static struct executor *executor_for(struct importer *importer, struct str id, i
 {
     struct app *app = importer->app;
     uint32_t index = str_set_add(app->arena, &app->executor_ids, id);
-    if (index == app->executors.len)
+    if (index >= app->executors.len)
         vec_push(app->arena, &app->executors,
                  (struct executor){.id = app->executor_ids.items.at[index], .added = time, .removed = NONE});
     return &app->executors.at[index];

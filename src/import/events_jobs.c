@@ -64,9 +64,9 @@ bool on_job_end(struct importer *importer, const struct json *event)
 struct stage *import_stage(struct importer *importer, int64_t id, int64_t attempt)
 {
     struct app *app = importer->app;
-    struct stage *recent = app->stages.len ? &app->stages.at[importer->recent_stage] : NULL;
-    if (recent && recent->id == id && recent->attempt == attempt)
-        return recent;
+    const uint32_t recent = importer->recent_stage;
+    if (recent < app->stages.len && app->stages.at[recent].id == id && app->stages.at[recent].attempt == attempt)
+        return &app->stages.at[recent];
     int64_t *slot = int_map_put(importer->scratch, &importer->stages, pair_key(id, attempt));
     if (*slot == NONE) {
         *slot = (int64_t)app->stages.len;

@@ -50,7 +50,7 @@ static const struct metric_kind *kind_for(struct importer *importer, struct str 
 {
     struct app *app = importer->app;
     uint32_t index = str_set_add(importer->scratch, &importer->metric_names, name);
-    if (index == importer->first_kinds.len)
+    if (index >= importer->first_kinds.len)
         vec_push(importer->scratch, &importer->first_kinds, NULL);
     struct metric_kind **link = &importer->first_kinds.at[index];
     while (*link && !str_equal((*link)->type, type))

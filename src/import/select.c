@@ -84,7 +84,7 @@ static void choose_attempts(struct selecting *selecting)
         if (candidate->verdict != CANDIDATE_CHOSEN || !candidate->identity.app_id.at)
             continue;
         uint32_t app = str_set_add(arena, &apps, candidate->identity.app_id);
-        if (app == winners.len)
+        if (app >= winners.len)
             vec_push(arena, &winners, candidate);
         int64_t best = winners.at[app]->identity.attempt, attempt = candidate->identity.attempt;
         if (best != wanted && (attempt == wanted || attempt > best))
@@ -156,7 +156,7 @@ bool logs_select_from(struct arena *arena, struct found_logs found, const struct
         keep_by_age(&selecting);
 
     size_t kept = 0;
-    for (size_t i = 0; i < found.logs.len; i++) {
+    for (size_t i = 0; i < selecting.candidates.len; i++) {
         const struct candidate *candidate = &selecting.candidates.at[i];
         bool too_old = candidate->identity.app_id.at && candidate->identity.start < selection->started_since;
         if (!selecting.dropped[i] && !too_old)

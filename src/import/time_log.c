@@ -71,9 +71,9 @@ static bool groups_thousands(struct str text, char mark)
 static double read_time(const struct time_log *log, struct str cell)
 {
     bool whole_units = log->unit_ms == 1;
-    char grouping = groups_thousands(cell, ',') && (whole_units || log->separator == ',') ? ','
-                    : groups_thousands(cell, '.') && whole_units && log->separator == ';' ? '.'
-                                                                                          : ' ';
+    int grouping = groups_thousands(cell, ',') && (whole_units || log->separator == ',') ? ','
+                   : groups_thousands(cell, '.') && whole_units && log->separator == ';' ? '.'
+                                                                                         : ' ';
     struct buf number = {.arena = log->arena};
     EACH (c, cell)
         if (*c != grouping && *c != ' ' && *c != '\'')
@@ -91,7 +91,7 @@ static bool is_query(struct arena *arena, struct str name)
 static void add_time(struct arena *arena, struct bench_run *run, struct str_set *seen, struct str name, double ms)
 {
     uint32_t index = str_set_add(arena, seen, name);
-    if (index == run->queries.len)
+    if (index >= run->queries.len)
         vec_push(arena, &run->queries, (struct bench_query){name, {name}});
     vec_push(arena, &run->queries.at[index].ms, ms);
 }

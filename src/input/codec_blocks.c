@@ -8,6 +8,7 @@
 #include <lzf.h>
 #include <snappy-c.h>
 #define XXH_INLINE_ALL
+#include <assert.h>
 #include <xxhash.h>
 
 enum { LONGEST_HEADER = 21, LARGEST_BLOCK = 32 << 20, LZ4_CHECKSUM_SEED = (int)0x9747B28C };
@@ -52,6 +53,7 @@ static size_t lz4_header(const uint8_t *at, struct packed_block *block)
 
 static bool lz4_decode(const struct packed_block *block, const char *packed, char *plain)
 {
+    assert(plain);
     int plain_bytes = (int)block->plain_bytes;
     return (block->stored ||
             LZ4_decompress_safe(packed, plain, (int)block->packed_bytes, plain_bytes) == plain_bytes) &&

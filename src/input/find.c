@@ -6,6 +6,7 @@
 #include "input/codec.h"
 #include "input/url.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
@@ -67,6 +68,7 @@ static struct log_part file_part(const char *path, const struct stat *status)
 /* False if the file is no zip. */
 static bool add_if_zip(struct finder *finder, struct log_part file)
 {
+    assert(file.path);
     char magic[4];
     int fd = open(file.path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -142,6 +144,7 @@ static bool add_pipe(struct finder *finder, struct str path, struct error *err)
 
 static bool add_path(struct finder *finder, struct str path, struct error *err)
 {
+
     struct stat status = {0};
     if (!str_is(path, "-") && stat(path.at, &status) != 0)
         return fail_errno(err, "cannot be read");

@@ -186,7 +186,8 @@ static bool begin_try(struct download *download, struct error *err)
     if (!download->multi)
         download->multi = must_exist(http->curl_multi_init());
     download->easy = must_exist(http->curl_easy_init());
-    download->outcome->status = download->why[0] = 0;
+    download->outcome->status = 0;
+    download->why[0] = '\0';
     SET(URL, download->redirected.at ? download->redirected.at : request->url.at);
     SET(PATH_AS_IS, 1L);
     SET(NOSIGNAL, 1L);

@@ -11,6 +11,14 @@ struct bucket {
     const char *bridge;
 };
 
+static bool is_bucket_name(struct str name)
+{
+    EACH (c, name)
+        if (!is_letter(*c) && !is_digit(*c) && !is_one_of(*c, "-._"))
+            return false;
+    return name.len > 0;
+}
+
 struct bucket *bucket_open(struct arena *arena, const struct http *http, struct url url, struct error *err)
 {
     struct bucket *bucket = NEW(arena, struct bucket);
@@ -18,13 +26,9 @@ struct bucket *bucket_open(struct arena *arena, const struct http *http, struct 
     *bucket = (struct bucket){http, url.authority, .bridge = getenv("SPARKPROF_BRIDGE")};
     if (is_s3 && !(bucket->bridge && str_is(str_of(getenv("SPARKPROF_S3")), "fsspec"))) {
         bucket->bridge = NULL;
-        for (size_t i = 0; i <= url.authority.len; i++) {
-            char c = i < url.authority.len ? url.authority.at[i] : url.authority.len ? '-' : '/';
-            if (!is_letter(c) && !is_digit(c) && !is_one_of(c, "-._")) {
-                fail(err,
-                     "names no bucket; write s3://bucket/key, and keep credentials in AWS_ACCESS_KEY_ID or a profile");
-                return NULL;
-            }
+        if (!is_bucket_name(url.authority)) {
+            fail(err, "names no bucket; write s3://bucket/key, and keep credentials in AWS_ACCESS_KEY_ID or a profile");
+            return NULL;
         }
         return aws_settings_read(arena, &bucket->aws, err) ? bucket : NULL;
     }

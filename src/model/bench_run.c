@@ -6,7 +6,7 @@ void fact_add(struct arena *arena, struct fact_set *set, struct fact fact)
     struct str name = str_first(str_or(fact.name, ""), sizeof key - 1);
     memcpy(key + 1, name.at, name.len);
     uint32_t index = str_set_add(arena, &set->keys, (struct str){key, name.len + 1});
-    if (index == set->facts.len)
+    if (index >= set->facts.len)
         vec_push(arena, &set->facts, (struct fact){fact.kind, str_copy(arena, fact.name), fact.unit, 0});
     set->facts.at[index].value += fact.value;
 }

@@ -53,6 +53,7 @@ static bool ask(const struct database *database, const char *sql, const struct a
                 struct error *err)
 {
     sqlite3_stmt *statement;
+    *value = 0;
     if (sqlite3_prepare_v2(database->file->handle, sql, -1, &statement, NULL) != SQLITE_OK)
         return sqlite_failed(database, err);
     if (app) {

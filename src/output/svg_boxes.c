@@ -104,7 +104,7 @@ static size_t count_runs(const struct canvas *canvas)
     size_t runs = 0;
     EACH (lane, canvas->lanes) {
         struct raster raster = rasterize(canvas, lane);
-        for (size_t i = 0; i < raster.rows * raster.columns; i++)
+        for (size_t i = 0; raster.cells && i < raster.rows * raster.columns; i++)
             runs += raster.cells[i] && (!i || raster.cells[i] != raster.cells[i - 1]);
         arena_clear(canvas->per_box);
     }

@@ -4,7 +4,7 @@ static index_vec *items_of(struct trace *trace, struct str_set *keys, struct ran
 {
     uint32_t index =
         str_set_add(trace->arena, keys, (struct str){(const char *)&track, offsetof(struct range_track, items)});
-    if (index == trace->range_tracks.len)
+    if (index >= trace->range_tracks.len)
         vec_push(trace->arena, &trace->range_tracks, track);
     return &trace->range_tracks.at[index].items;
 }

@@ -6,6 +6,8 @@
 #include "base/utf8.h"
 #include "model/accumulators.h"
 
+#include <assert.h>
+
 /* Of any width and sign. */
 static int64_t random_number(uint64_t *seed)
 {
@@ -73,6 +75,7 @@ static void median_agrees_with_sorting(void **state)
         vec_append(*state, &sorted, values);
         vec_sort(&sorted, compare_ints);
         struct spread spread = spread_of(values.at, count);
+        assert(sorted.at); /* the analyzer cannot see that a failed assert_true() ends the test */
         assert_true(spread.min == sorted.at[0] && spread.max == sorted.at[count - 1]);
         assert_true(spread.median == (sorted.at[(count - 1) / 2] + sorted.at[count / 2]) / 2);
     }

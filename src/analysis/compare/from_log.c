@@ -7,6 +7,8 @@
 #include "base/utf8.h"
 #include "model/secrets.h"
 
+#include <assert.h>
+
 enum { ITERATIONS_FOR_FACTS = 5 };
 
 /* A query or a job, with the executions nested in it. */
@@ -68,6 +70,7 @@ static void collect_queries(struct arena *arena, const struct profile *profile, 
         }
         if (index == NONE)
             continue;
+        assert((size_t)index < works->len);
         struct work *work = &works->at[index];
         if (!work->stages.len && sql->jobs.len)
             work->name = given_name(work->site, &app->jobs.at[sql->jobs.at[0]]);

@@ -42,7 +42,7 @@ static void pair_by(struct pairing *pairing, enum query_key kind)
                 pairing->paired[run][query - pairing->runs.at[run].queries.at])
                 continue;
             uint32_t index = str_set_add(pairing->arena, &keys, query->keys[kind]);
-            if (index == claims.len)
+            if (index >= claims.len)
                 vec_push(pairing->arena, &claims,
                          (struct claim){NEW_ARRAY(pairing->arena, const struct bench_query *, pairing->runs.len)});
             claims.at[index].ambiguous |= claims.at[index].by_run[run] != NULL;

@@ -3,6 +3,8 @@
 
 #include "base/spread.h"
 
+#include <assert.h>
+
 /* A stage's successful tasks. */
 struct sample {
     index_vec rows;
@@ -76,6 +78,7 @@ static void tally_hosts(struct arena *scratch, struct inquiry *inquiry, const st
             *index = (int64_t)tallies->len;
             vec_push(inquiry->scratch, tallies, (struct host_tally){.a_row = rows.at[i]});
         }
+        assert((size_t)*index < tallies->len);
         struct host_tally *tally = &tallies->at[*index];
         tally->tasks++;
         tally->slow += 2 * usual.at[i] >= 3 * median;
@@ -296,11 +299,12 @@ void find_tiny_tasks(struct inquiry *inquiry)
 
 void find_idle_cores(struct inquiry *inquiry)
 {
-    enum { WARM_UP_MS = 500 };
+    enum { WARM_UP_MS = 500, MOST_SLOTS = 100000 }; /* each is replayed, and a damaged log can claim any number */
     EACH_UNCLAIMED (stage, inquiry) {
         const struct totals *totals = totals_of(inquiry, stage);
         uint32_t index = stage_index(inquiry, stage);
         int64_t slots = truncated((double)inquiry->replay->slots * inquiry->replay->stages.at[index].share + 0.5);
+        slots = MIN(slots, MOST_SLOTS);
         bool has_data = totals->sum[TASK_INPUT_RECORDS] + totals->sum[TASK_SHUFFLE_READ_RECORDS] >= 100000 ||
                         totals->sum[TASK_INPUT_BYTES] + totals->sum[TASK_SHUFFLE_READ_BYTES] >= 16 * MIB;
         int64_t run_ms = totals->sum[TASK_RUN_TIME] / totals->tasks, work = work_of(inquiry, stage);

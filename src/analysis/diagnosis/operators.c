@@ -165,7 +165,7 @@ static void visit_repeated_scan(struct inquiry *inquiry, const struct site *site
     struct str key = str_format(site->arena, "%" PRId64 "\n%.*s\n%.*s\n%.*s", bytes, STR_ARG(scan.location),
                                 STR_ARG(scan.schema), STR_ARG(scan.pushed_filters));
     uint32_t index = str_set_add(inquiry->scratch, &seen->keys, key);
-    if (index == seen->counts.len)
+    if (index >= seen->counts.len)
         vec_push(inquiry->scratch, &seen->counts, 0);
     if (++seen->counts.at[index] < 2 || !site->stage || scan_ms <= 0)
         return;

@@ -67,10 +67,11 @@ static void list_tasks(struct placer *placer)
 /* The task that holds that whole time on an executor, if no other touches it. */
 static uint32_t only_task(const struct placer *placer, uint32_t lane, int64_t start, int64_t end)
 {
-    if (lane == NO_INDEX)
+    if (lane == NO_INDEX || !placer->nvtx->tasks.len)
         return NO_INDEX;
     const struct placed_task *tasks = placer->nvtx->tasks.at;
     uint32_t low = placer->lane_tasks[lane].first, high = placer->lane_tasks[lane].end;
+
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (tasks[middle].start <= end)
@@ -163,7 +164,7 @@ static void align_clocks(struct placer *placer, const struct evidence *evidence)
         if (process->foreign)
             continue;
         uint32_t clock = str_set_add(placer->arena, &clocks, clock_name(process));
-        if (clock == bounds.len)
+        if (clock >= bounds.len)
             vec_push(placer->arena, &bounds, UNBOUNDED);
         bounds.at[clock] = narrowed(bounds.at[clock], evidence[process - nvtx->processes.at].bounds);
     }

@@ -29,7 +29,7 @@ static struct group *group_for(struct stripper *stripper, struct seat seat, int6
 {
     const int64_t key[] = {seat.lane, seat.slot, owner};
     uint32_t index = str_set_add(stripper->scratch, &stripper->keys, (struct str){(const char *)key, sizeof key});
-    if (index == stripper->groups.len)
+    if (index >= stripper->groups.len)
         vec_push(stripper->scratch, &stripper->groups, (struct group){seat, owner});
     return &stripper->groups.at[index];
 }
@@ -101,7 +101,7 @@ static void add_rows(struct arena *arena, struct group *group, struct strips *st
             strips->too_deep++;
             continue;
         }
-        if (row == strips->rows.len)
+        if (row >= strips->rows.len)
             vec_push(arena, &strips->rows,
                      (struct strip){group->seat.lane, group->seat.slot, row == first ? group->label : NO_STR});
         vec_push(arena, &strips->rows.at[row].spans, member->span);

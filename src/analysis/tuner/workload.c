@@ -58,7 +58,7 @@ static void take_scan(struct rows *rows, const union cell *cells)
 {
     struct location_sink *sink = (struct location_sink *)rows;
     uint32_t index = str_set_add(rows->arena, &sink->locations, cells[sink->location].text);
-    if (index == sink->uses.len)
+    if (index >= sink->uses.len)
         vec_push(rows->arena, &sink->uses, (struct location_use){0});
     sink->uses.at[index].scans++;
     sink->uses.at[index].bytes += cells[sink->size].integer;
