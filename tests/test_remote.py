@@ -8,7 +8,8 @@ import subprocess
 import threading
 import zipfile
 
-from harness import LOGS, Case, lines, text_of
+from every_command import EveryCommand
+from harness import LOGS, lines, text_of
 from synthetic import application
 from web_server import CLEAN_ENV, serve
 
@@ -21,7 +22,7 @@ def zipped(name, data, year=2020):
     return memory.getvalue()
 
 
-class Remote(Case):
+class Remote(EveryCommand):
     def sparkprof(self, *arguments, env=None, **more):
         done = super().sparkprof(*arguments, env=CLEAN_ENV | (env or {}), **more)
         self.assertNotIn("hunter2", done.stdout + done.stderr)
@@ -32,6 +33,21 @@ class Remote(Case):
 
     def error(self, url, **env):
         return self.sparkprof(url, status=1, env=env).stderr
+
+    def test_every_command_reads_a_file_and_a_history_server(self):
+        def answer(request):
+            listing = json.dumps({"id": "app", "attempts": [{}]})
+            request.reply(
+                200,
+                {"log": text_of("tiny"), "logs": zipped("app", text_of("tiny"))}.get(
+                    request.path.split("/")[-1], listing
+                ),
+            )
+
+        (url, _), local = serve(self, answer), self.outputs(LOGS / "tiny.zstd")
+        for page in ("log", "history/app/jobs/"):
+            remote = self.outputs(f"{url}/{page}")
+            self.assertEqual([name for name in local if remote[name] != local[name]], [])
 
     def test_a_broken_download_resumes_by_range(self):
         text = text_of("sample")

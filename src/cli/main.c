@@ -125,6 +125,8 @@ static enum exit_status dispatch(struct run *run, int count, char **arguments)
         return write(STDERR_FILENO, help.at, help.len) < 0 ? EXIT_FAILED : EXIT_USAGE;
     }
     struct str first = str_of(arguments[0]);
+    if (count == 2 && str_is(first, "help") && str_is(str_of(arguments[1]), "nvtx"))
+        return explain_nvtx(run, true);
     if (str_is_any(first, WORDS("help", "--help", "-h")))
         return print_help(run, find_command(count - 1, arguments + 1));
     if (str_is(first, "--version")) {

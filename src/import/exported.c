@@ -20,7 +20,8 @@ bool is_database(const char *path)
 
 bool exported_waste(struct arena *arena, const char *path, waste_vec *rows, struct error *err)
 {
-    struct connection *file = connection_open(arena, path, SQLITE_OPEN_READONLY);
+    /* Undoing an export that was killed is a write. A file that is write-protected still opens. */
+    struct connection *file = connection_open(arena, path, SQLITE_OPEN_READWRITE);
     int status = SQLITE_ERROR;
     if (connection_prepare(file, "SELECT app_id, app_name, kind, attempt, app_core_ms, wasted_core_ms FROM waste")) {
         sqlite3_stmt *row = file->statement;
@@ -30,6 +31,8 @@ bool exported_waste(struct arena *arena, const char *path, waste_vec *rows, stru
                                     sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4),
                                     sqlite3_column_int64(row, 5)});
     }
-    return status == SQLITE_DONE ||
-           fail(err, "%s: cannot be read as a database of `sparkprof export`: %s", path, sqlite3_errmsg(file->handle));
+    return status == SQLITE_DONE || fail(err,
+                                         "%s: cannot be read as a database of `sparkprof export` (%s); one of Nsight "
+                                         "Systems goes to `sparkprof nvtx summary`",
+                                         path, sqlite3_errmsg(file->handle));
 }

@@ -216,6 +216,8 @@ static const char *describe_other(struct str head)
          "7zXZ",
          "is compressed with xz; pipe it through `xz -dc` and pass -"},
         {"\x04\x22\x4D\x18", "is in the lz4 tool's format, not Spark's; pipe it through `lz4 -dc` and pass -"},
+        {"SPRFNVTX", "is an NVTX recording; give it to `sparkprof nvtx summary`, or to --nvtx beside the event log"},
+        {"SQLite format 3", "is a SQLite database, not a Spark event log; an export of Nsight Systems goes to --nvtx"},
         {"PAR1", "is a Parquet file, not a Spark event log; " WHERE_LOGS_ARE},
         {"<", "is a web page or XML, not a Spark event log; a download may have failed"},
     };

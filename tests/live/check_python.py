@@ -66,3 +66,9 @@ class Package(Case):
         refused = command("nonesuch://a/b")
         self.assertEqual(refused.returncode, 1)
         self.assertIn("nonesuch", refused.stderr.split("fsspec:")[1])
+
+    def test_the_example_in_the_docs(self):
+        (self.tmp / "tests").symlink_to(LOGS.parent)
+        (example,) = re.findall(r"```python\n(.*?)```", (LOGS.parent.parent / "docs/python.md").read_text(), re.S)
+        said = subprocess.check_output([sys.executable, "-W", "ignore", "-c", example], cwd=self.tmp, text=True)
+        self.assertTrue(said.startswith("skew ") and (self.tmp / "report.html").exists())

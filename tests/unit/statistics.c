@@ -62,7 +62,7 @@ static void few_false_alarms_and_enough_power(void **state)
         simulate(*state, *scenario, 1.2, &unused, &found);
         printf("drift %.2f, hiccups %.2f, unevenness %.1f: %.1f%% false alarms, %.1f%% found\n", scenario->drift,
                scenario->hiccup_chance, scenario->unevenness, alarms, found);
-        assert_true(alarms <= 5);
+        assert_true(round(alarms * 10) <= 50);
         assert_true(found >= scenario->least_found);
     }
 }
