@@ -9,7 +9,7 @@ typedef struct python_object python_object;
 /* clang-format off */
 #define PYTHON_FUNCTIONS(X) \
     X(int, Py_IsInitialized, (void)) \
-    X(int, PyGILState_Check, (void)) \
+    X(void *, PyGILState_GetThisThreadState, (void)) \
     X(python_object *, PyErr_Occurred, (void)) \
     X(void, PyErr_Clear, (void)) \
     X(python_object *, PySys_GetObject, (const char *)) \
@@ -23,6 +23,7 @@ typedef struct python_object python_object;
 static struct {
     PYTHON_FUNCTIONS(AS_MEMBER)
 } api;
+static void *(*_Atomic running_thread)(void);
 static atomic_bool found;
 
 bool python_find(void)
@@ -32,14 +33,23 @@ bool python_find(void)
     api.name = (type(*) parameters)dlsym(RTLD_DEFAULT, #name); \
     all &= api.name != NULL;
     PYTHON_FUNCTIONS(AS_LOOK_UP)
-    found = all;
-    return all;
+    void *running = dlsym(RTLD_DEFAULT, "PyThreadState_GetUnchecked"); /* its name since 3.13 */
+    running_thread = (void *(*)(void))(running ? running : dlsym(RTLD_DEFAULT, "_PyThreadState_UncheckedGet"));
+    found = all && running_thread;
+    return found;
+}
+
+/* PyGILState_Check() would say yes to every thread once the process has made a subinterpreter. */
+static bool holds_lock(void)
+{
+    void *running = running_thread();
+    return running && running == api.PyGILState_GetThisThreadState();
 }
 
 bool python_task(uint32_t *task)
 {
     static const char *const path[] = {"TaskContext", "_taskContext", "_taskAttemptId"};
-    if (!found || !api.Py_IsInitialized() || !api.PyGILState_Check() || api.PyErr_Occurred())
+    if (!found || !api.Py_IsInitialized() || !holds_lock() || api.PyErr_Occurred())
         return false;
     python_object *modules = api.PySys_GetObject("modules");
     python_object *object = modules ? api.PyDict_GetItemString(modules, "pyspark.taskcontext") : NULL;

@@ -3,9 +3,12 @@
 import json
 import os
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 from harness import LOGS, Case
+from synthetic import T0, application, one_stage_job, task
 
 
 def built(name):
@@ -71,6 +74,24 @@ class Recorder(Case):
         env = {"NVTX_INJECTION64_PATH": built("libsparkprof_nvtx.so"), "SPARKPROF_NVTX_DIR": self.write("file", "")}
         done = subprocess.run([built("tests/guests/nvtx-host"), "threads"], env=env, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr.count("ranges are not recorded")), (0, 1))
+
+    def test_python_with_and_without_its_lock(self):
+        """ctypes.PyDLL keeps the interpreter's lock during a call, and CDLL lets go of it."""
+        script = """if True:
+            import ctypes, sys, types
+            class TaskContext:
+                _taskContext = None
+            sys.modules["pyspark.taskcontext"] = types.SimpleNamespace(TaskContext=TaskContext)
+            for TaskContext._taskContext in (None, *(types.SimpleNamespace(_taskAttemptId=x) for x in ("odd", 1))):
+                for library in (ctypes.PyDLL, ctypes.CDLL):
+                    library(sys.argv[1]).second_library_range()
+        """
+        library, now = built("tests/guests/libsecond_library.so"), round(time.time() * 1000) - T0
+        self.sparkprof("nvtx", "record", "-o", "r", sys.executable, "-c", script, library)
+        log = self.write("log", application(one_stage_job([task(1, now - 1000, now + 600_000)])))
+        done = self.sparkprof("query", "select attribution from nvtx_ranges", log, "--nvtx", "r", "--json")
+        expected = ["only_task"] * 4 + ["task_context", "only_task"]
+        self.assertEqual([row["attribution"] for row in json.loads(done.stdout)["rows"]], expected)
 
     def test_it_needs_only_libc(self):
         headers = subprocess.check_output(["objdump", "-p", built("libsparkprof_nvtx.so")], text=True)
