@@ -43,8 +43,11 @@ class Corpus(Case):
             boxes, rows = self.boxes(case), defaultdict(set)
             for task in read_csv(expected / "task_phases.csv"):
                 rows[task["executorId"]].add(boxes[int(task["taskId"])]["y"])
-            cores = max(int(row["executorCores"]) for row in read_csv(expected / "executor_information.csv"))
-            self.assertLessEqual(max(map(len, rows.values())), cores, case)
+            executors = read_csv(expected / "executor_information.csv")
+            if sum(int(row["numExecutors"]) for row in executors) > 1:
+                rows.pop("driver", None)  # a spliced log has tasks there, and states only its executors' cores
+            cores = max(int(row["executorCores"]) for row in executors)
+            self.assertLessEqual(max(map(len, rows.values()), default=0), cores, case)
 
     def test_own_semaphore_wait_inside_own_box(self):
         boxes = self.boxes("nv-gpu-oom")

@@ -16,7 +16,8 @@ class Docs(Case):
     def test_examples(self):
         work = query(24, 0, 200_000, node("Scan"), one_stage_job([task(0, 0, 200_000)], sql_id=24))
         names = "LOG LOG... FOLDER/a FOLDER/nightly a1 a2 a3 b1 b2 b3 c/a base/a new/a before/a after/a logs/before/a "
-        names += "logs/after/a app-0041.zstd app-0042.zstd application_1700000000000_0042.zstd eventlog_v2_app-0042/events_1_a"
+        names += "logs/after/a app-0041.zstd app-0042.zstd application_1700000000000_0042.zstd "
+        names += "eventlog_v2_app-0042/events_1_a"
         for number, name in enumerate(names.split()):
             self.write(name, application(work, app_id=f"app-{number}"))
         for name in ("base-1.csv", "new-1.csv"):

@@ -7,7 +7,9 @@
 #include <stdlib.h>
 
 enum {
-    CHUNK_BYTES = 512 << 10, /* stays in a core's cache between decoder and scanner */
+    /* It stays in a core's cache between decoder and scanner. At a multiple of 4 KiB, every copy out of zstd's window
+     * would have the alignment at which `rep movsb` crawls on AMD's Zen 3, and a run would take twice as long. */
+    CHUNK_BYTES = (512 << 10) - 192,
     SMALL_CHUNK_BYTES = 64 << 10,
     SMALL_LOG_BYTES = 128 << 10,
 };

@@ -29,12 +29,18 @@ struct archive {
     int users;
 };
 
+/* libzip reports these as damage to the zip. Clear errno before the call. */
+static bool system_failed(void)
+{
+    return errno == ENOMEM || errno == EIO;
+}
+
 static bool hold(struct archive *archive, struct error *err)
 {
     if (!archive->zip) {
         zip_error_t why;
         archive->lib.zip_error_init(&why);
-        errno = 0; /* libzip takes a failure of the system for a missing end */
+        errno = 0;
         zip_source_t *file = archive->path ? archive->lib.zip_source_file_create(archive->path, 0, -1, &why)
                                            : archive->lib.zip_source_filep_create(archive->spool, 0, -1, &why);
         if (file) {
@@ -44,9 +50,9 @@ static bool hold(struct archive *archive, struct error *err)
         if (!archive->zip) {
             bool cut = archive->lib.zip_error_code_zip(&why) == ZIP_ER_NOZIP;
             fail(err, "is a zip that cannot be read: %s",
-                 errno == ENOMEM || errno == EIO ? strerror(errno)
-                 : cut                           ? "its end is missing; download it again"
-                                                 : archive->lib.zip_error_strerror(&why));
+                 system_failed() ? strerror(errno)
+                 : cut           ? "its end is missing; download it again"
+                                 : archive->lib.zip_error_strerror(&why));
             archive->lib.zip_source_free(file);
         }
         archive->lib.zip_error_fini(&why);
@@ -143,12 +149,14 @@ struct member_source {
 
 static bool member_next(struct source *source, struct chunk *chunk, size_t want, struct error *err)
 {
-    (void)err;
     struct member_source *member = (struct member_source *)source;
     char *into = buf_room(&chunk->bytes, want);
     pthread_mutex_lock(&member->archive->lock);
+    errno = 0;
     int64_t got = member->archive->lib.zip_fread(member->file, into, want);
     pthread_mutex_unlock(&member->archive->lock);
+    if (got < 0 && system_failed())
+        return fail_errno(err, "cannot read the zip");
     chunk->last = got <= 0;
     if (got < 0) {
         chunk_damage(chunk, member->offset);
